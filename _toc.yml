@@ -1,0 +1,12 @@
+format: jb-book
+root: book/intro
+parts:
+  - caption: Studies
+    chapters:
+      - file: book/studies/lattice
+  - caption: Guide
+    chapters:
+      - file: book/guide/running
+      - file: book/guide/python
+      - file: book/guide/data
+      - file: book/guide/performance

@@ -1,0 +1,17 @@
+name: lipidlab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - jupyter-book>=1.0.4,<2
+  - jupytext
+  - papermill
+  - matplotlib-base
+  - numba
+  - pandas
+  - pytorch-cpu
+  - scikit-learn
+  - pip
+  - pip:
+      - --editable .

@@ -1,0 +1,1 @@
+"""Parameters, execution, rendering and the command line. It knows no science."""
