@@ -64,9 +64,10 @@ class Simulator:
 
     def bundle(self, name: str, target: Path, stride: int) -> None:
         """Write a run's heavy atoms as whole molecules at 0.01 nm precision."""
-        whole = f"{name}.whole.xtc"
-        options = ("-n", "-pbc", "mol", "-ndec", "2", "-skip", str(stride))
-        self.gmx("trjconv", "-f", f"{name}.xtc", "-s", f"{name}.tpr", "-o", whole, *options, answer="heavy")
+        whole, heavy = f"{name}.whole.xtc", f"{name}.heavy.tpr"
+        self.gmx("convert-tpr", "-s", f"{name}.tpr", "-n", "-o", heavy, answer="heavy")
+        options = ("-pbc", "mol", "-ndec", "2", "-skip", str(stride))
+        self.gmx("trjconv", "-f", f"{name}.xtc", "-s", heavy, "-o", whole, *options, answer="System")
         target.write_bytes((self.folder / whole).read_bytes())
         with XTCFile(str(target)) as frames:
             print(f"wrote {target.name}: {len(frames)} frames", flush=True)
