@@ -4,6 +4,7 @@ parts:
   - caption: Studies
     chapters:
       - file: book/studies/lattice
+      - file: book/studies/cryoem
   - caption: Guide
     chapters:
       - file: book/guide/running

@@ -9,6 +9,8 @@ dependencies:
   - papermill
   - matplotlib-base
   - numba
+  - mdanalysis
+  - mrcfile
   - pandas
   - pytorch-cpu
   - scikit-learn

@@ -19,7 +19,13 @@ from matplotlib.figure import Figure
 from lipidlab import style
 from lipidlab.estimate import Estimate
 
-CLAIMS = Path(__file__).parent / "data" / "claims.csv"
+DATA = Path(__file__).parent / "data"
+CLAIMS = DATA / "claims.csv"
+
+
+def published(name: str) -> pd.DataFrame:
+    """Return a bundled table of a paper's own results."""
+    return pd.read_csv(DATA / f"{name}.csv")
 
 
 def verdict(computed: float, low: float, high: float, is_test: bool) -> str:

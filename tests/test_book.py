@@ -25,6 +25,15 @@ AGREE = {
         "binding-c",
         "pair-weaker",
     ],
+    "cryoem": [
+        "thickness-ld",
+        "thickness-lo",
+        "thickness-gap",
+        "s0-lr",
+        "domains",
+        "largest-apparent",
+        "orientation-error",
+    ],
 }
 
 

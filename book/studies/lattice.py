@@ -17,7 +17,7 @@ proteins that like such lipids meet there. Nobody is sure what makes the patches
 point, where patches of every size come and go? Or is it a microemulsion, in which a soap-like molecule keeps them at
 one size? And would a protein notice the difference?
 
-Mitra, Whitehead, Holowka, Baird and Sethna {footcite}`mitra2018` put both ideas into one small model, let a neural
+Mitra, Whitehead, Holowka, Baird and Sethna {cite:p}`mitra2018` put both ideas into one small model, let a neural
 network draw its phase diagram, and measured how strongly each phase draws two proteins together. This chapter rebuilds
 their figures and then tests their conclusions.
 
@@ -27,7 +27,7 @@ measure a free energy in three ways, and to tell a phase from a simulation that 
 **You need** NumPy, and the Boltzmann factor: a state of energy $E$ has a probability proportional to $e^{-E/kT}$.
 
 **It runs** in about two minutes on two cores in the `quick` profile, and in about a quarter of an hour in the `paper`
-profile, which has the paper's sample sizes. The first ten parameters drive {ref}`your own system <lattice-own>`; the
+profile, which has the paper's sample sizes for the networks. The first ten parameters drive {ref}`your own system <lattice-own>`; the
 rest apply to the whole chapter.
 """
 
@@ -53,7 +53,7 @@ binding_sweeps: int = 2000  # Length of a binding run; the slow ones are a multi
 jarzynski_box: int = 64  # Side of the box for the stepwise profile (sites; 40 to 400)
 seed: int = 0  # Seed of all random numbers (0 to 4e9)
 
-# %% tags=["hide-input"]
+# %%
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
@@ -111,7 +111,7 @@ r"""
 **Fig. 1 of the paper**, as our own schematic. Clustered receptors hold a patch of ordered lipids, which recruits the kinase.
 ```
 
-The model {footcite}`gompper1990` is a square grid with one lipid, about 1 nm wide, on each site. A site is white
+The model {cite:p}`gompper1990` is a square grid with one lipid, about 1 nm wide, on each site. A site is white
 ($\sigma = 1$, a lipid that likes order), black ($\sigma = -1$, one that likes disorder) or gray ($\sigma = 0$, a
 surfactant). The energy is
 
@@ -164,18 +164,20 @@ report.values(slow=Estimate.of_mean(model.energy(slow) / 9), fast=Estimate.of_me
 
 # %% [markdown]
 r"""
-The energy per site is {glue:text}`slow` from the loop and {glue:text}`fast` from the kernel. Here and below, ± is one
-standard error.
+The energy per site is {glue:text}`slow` from the loop and {glue:text}`fast` from `lattice.sample`. Here and below, ± is one
+standard error. The loop's hundred lattices make this a rough check; the package's tests compare with exact sums.
 
 ## A network draws the phase diagram
 
 The paper's recipe is to *quench*: start from random colours, run at a fixed $\Delta$ and $T$, and photograph the
 result. It takes one snapshot, and one average of ten snapshots 100 sweeps apart, in which frozen patterns stay sharp
-and moving ones blur. One network learns six classes from the averaged images. A second learns four from the snapshots,
-and is asked only whether the membrane is gray, because a fluid also averages to gray.
+and moving ones blur. One network sorts the averaged images into six classes: separated (*black/white*), large moving
+patches (*microemulsion/critical*), mixed (*fluid*), stripes (*lamellar*), a grid (*crystal*) and mostly surfactant (*gray*).
+Flickering black and white also averages to gray, so a second network checks the snapshot for real surfactant.
 
-We train at 156 state points of the plane $H = 0$, $K = 2$, $L = 3$, each well inside one class. Every image comes from
-its own chain, and the chains are split three ways: to train on, to choose the learning rate, and to test.
+Fixing $H = 0$, $K = 2$, $L = 3$ leaves a plane, or *cross-section*, of *state points* $(\Delta, T)$. We train at 156 of
+them, each well inside one class. Every image comes from its own *chain*, an independent Metropolis run. The chains are
+split three ways: to train on, to choose the learning rate (the size of a training step), and to test.
 """
 
 # %%
@@ -216,7 +218,7 @@ report.claim(
     "snapshot-accuracy",
     snapshot_accuracy,
     f"It scores {seen_accuracy.value:.2f} on its training images, but {fluid_accuracy.value:.2f} on new fluid ones. "
-    "The paper does not say which images it scored, and its training points are not available.",
+    "The paper's figure is a rule for stopping, and it does not say which images it scored.",
 )
 
 # %% [markdown]
@@ -349,21 +351,22 @@ states between them. At $L = 6$ the network calls {glue:text}`crystal_share` of 
 ```{glue:figure} fig-5
 :alt: Two phase diagrams of the Blume-Capel model, without and with a field.
 
-**Fig. 5 of the paper.** The Blume-Capel model. Gray is no surfactant here, so yellow can only mean critical. A field
-destroys the critical line, but our network's yellow band widens.
+**Fig. 5 of the paper.** The Blume-Capel model. Gray is no surfactant here, so yellow can only mean critical. The
+*critical line* is where black and white just begin to separate. A field (right) favours one colour at every temperature
+and so removes that line, but our network's yellow band widens.
 ```
 
 Here we part from the paper, whose yellow band vanishes in the field, as it should. Ours covers
 {glue:text}`yellow_in_field` of the plane. In training, only near-critical images had somewhat more of one colour than of
-the other, so the network learned that shortcut, and a field fools it. The answer also hangs on a detail. With pixels
-scaled from 0 to 1, as in the paper, a network finds {glue:text}`yellow_black` yellow at $H = 0.1$ and
+the other, so the network may have learned that shortcut, which a field would fool. Nor need a network treat the colours
+alike. A single one with the paper's pixel scale, 0 to 1, finds {glue:text}`yellow_black` yellow at $H = 0.1$ and
 {glue:text}`yellow_white` at $H = -0.1$, though these are the same physics with the colours exchanged.
 
 A network answers even where it has seen nothing like the image, so it needs checking. The supplementary figures hold it
 against the exact Ising transition (S7) and the known Blume-Capel boundary (S8). For the main plane we measure two lines
-without any network. The *critical line* is where the Binder cumulant, $1 - \langle m^4\rangle / 3\langle m^2\rangle^2$
+without any network. The critical line lies where the Binder cumulant, $1 - \langle m^4\rangle / 3\langle m^2\rangle^2$
 with $m$ the mean of $\sigma$, is the same on two lattice sizes. The *Lifshitz line* is where the peak of the structure
-factor $S(k)$, the pattern's power spectrum, moves away from $k = 0$: beyond it the pattern has a wavelength.
+factor $S(k)$, the pattern's power at the wavenumber $k$, moves away from $k = 0$: beyond it the pattern has a wavelength.
 """
 
 # %%
@@ -435,7 +438,7 @@ network's edge of black/white. The Lifshitz line crosses the fluid and the yello
 :alt: Three schematic phase diagrams with the same four regions.
 
 **Fig. 7 of the paper**, as our own schematic from its description; nothing here is computed. Other theories of rafts
-arrange the same four states in the same way. This model's quenches add a lamellar lobe under the two-phase region.
+arrange the same four states in the same way. This model's quenches add a lamellar wedge under the two-phase region.
 ```
 
 ### Telling the two kinds of patch apart
@@ -482,7 +485,9 @@ r"""
 
 Pin three receptors of 12 sites each to white, and let the kinase be one more white site. Its *binding energy*
 $\Delta F$ is the free energy of having it among the receptors (state 2) rather than far away, in a second box
-(state 1). It is $e^{-\Delta F/kT}$ times more concentrated at the cluster than elsewhere.
+(state 1). A state's free energy is $-kT$ times the logarithm of its summed Boltzmann factors, so the kinase is
+$e^{-\Delta F/kT}$ times more concentrated at the cluster: a negative $\Delta F$ attracts, and a positive one repels. (This
+$\Delta$ means a difference, and is not the model's parameter.)
 """
 
 # %% tags=["hide-input", "remove-output"]
@@ -520,7 +525,7 @@ r"""
 states whose free energies are compared (c). Receptors are green and the kinase is magenta.
 ```
 
-Bennett's method {footcite}`bennett1976` simulates both states. In each it asks again and again what it would cost,
+Bennett's method {cite:p}`bennett1976` simulates both states. In each it asks again and again what it would cost,
 $\Delta U$, to swap the kinase with the lipid at its other position. With $f(x) = 1/(1 + e^x)$, energies in $kT$, and any
 constant $C$,
 
@@ -530,7 +535,8 @@ $$
 
 If the swap into the cluster is usually easy and the swap out usually hard, the kinase is bound. Our chains start
 white, gray or random, and a point at which they disagree is marked as unsettled. Near the *tricritical point*, where
-the Blume-Capel model's critical line turns into an abrupt, first-order one, they need ten times as long.
+the Blume-Capel model's critical line turns into a *first-order* one, across which the gray fraction jumps,
+they need ten times as long.
 """
 
 
@@ -641,13 +647,14 @@ r"""
 ```{glue:figure} fig-6
 :alt: Four pale phase diagrams with diamonds coloured by binding energy. The darkest lie near the tricritical point and in the field.
 
-**Fig. 6 of the paper.** Binding energies; red attracts and blue repels. A cross marks an unsettled point. The values
-and their errors are tabulated with the supplementary figures.
+**Fig. 6 of the paper.** Red diamonds attract and blue ones repel; a cross is an unsettled point. Binding is modest along
+the critical line (a), and strong near the tricritical point (b, where the line is the known boundary) and in a cold
+field (c). It turns repulsive at C (d). Values and errors are tabulated with the supplementary figures.
 ```
 
-At an ordinary critical point the kinase is bound by {glue:text}`binding_critical` $kT$, which about doubles its
-concentration. A microemulsion with large patches does as well: A gives {glue:text}`binding_a` and B
-{glue:text}`binding_b`. At C, whose patches are smaller than the cluster, the receptors *repel* the kinase
+At an ordinary critical point the binding energy is {glue:text}`binding_critical` $kT$, which about doubles the kinase's
+concentration. With surfactant, the critical point A gives {glue:text}`binding_a`, and B, a microemulsion with large
+patches, does as well: {glue:text}`binding_b`. At C, whose patches are smaller than the cluster, the receptors *repel* the kinase
 ({glue:text}`binding_c`). The paper's headline is panel b: 4% above the tricritical temperature the energy is
 {glue:text}`binding_tricritical_104`.
 
@@ -663,8 +670,8 @@ $$
 $$
 
 and one simulation with no kinase at all gives $\Delta F$ at every site. This checks Bennett's method, and also the
-paper's own check, which walks the kinase outwards and adds up $-kT\ln\langle e^{-\Delta U/kT}\rangle$ for each step
-{footcite}`jarzynski1997`.
+paper's own check, Jarzynski's method, which walks the kinase outwards and adds up $-kT\ln\langle e^{-\Delta U/kT}\rangle$ for each step
+{cite:p}`jarzynski1997`.
 """
 
 # %%
@@ -735,7 +742,7 @@ r"""
 :alt: Rings of attraction and repulsion round three receptors, and a plot on which two methods fall on the diagonal.
 
 (a) In a microemulsion each receptor has an attractive rim and then a repulsive ring. The three rings meet at the
-kinase's site. (b) Bennett's method agrees with the ratio.
+kinase's site. (b) Bennett's method agrees with the ratio. They share chains, so this checks the formula, not equilibration.
 ```
 
 ```{glue:figure} fig-s5
@@ -745,9 +752,10 @@ kinase's site. (b) Bennett's method agrees with the ratio.
 sites a side, with bands of one standard error.
 ```
 
-The well is {glue:text}`depth` $kT$ deep step by step, and {glue:text}`ratio_depth` by the ratio. It is shallower than
-Fig. 6 suggests because the end of the path is not far away: the receptors tilt the whole box towards white, and the
-last site is still white with probability {glue:text}`white_at_end`.
+The well is {glue:text}`depth` $kT$ deep step by step, and {glue:text}`ratio_depth` by the ratio. The paper finds about −1.5 over
+95 sites, which we do not reproduce. Our well is shallower because the end of the path is not far away: the receptors tilt the whole box towards white, and the
+last site is still white with probability {glue:text}`white_at_end`. A depth of −1.5 would need that to be under
+$e^{-1.5} = 0.22$, as it is in a box that has not had time to order.
 
 ### Is the tricritical point special?
 
@@ -758,7 +766,7 @@ $$
 $$
 
 However well the receptors gather white lipids, $\Delta F$ cannot fall below the first term. Where black and white are
-equally common that floor is $-\ln 2 = -0.69$, which is why Fig. 6 shows so many values near $-0.6$. To bind more
+equally common and gray is scarce, that floor is close to $-\ln 2 = -0.69$, which is why Fig. 6 shows so many values near $-0.6$. To bind more
 strongly, white must be *rare*. We follow both terms along the critical line, past the tricritical point, and down the
 gray side of the first-order line. We also vary the box, and test the paper's explanation: that correlations fall off
 as $r^{-\eta}$ with $\eta = 0.15$ at the tricritical point, against $0.25$ at a critical one.
@@ -854,8 +862,9 @@ r"""
 ```{glue:figure} tricritical
 :alt: Binding energies track the logarithm of the far white probability; curves for two box sizes; two power laws.
 
-(a) Bars are the floor that rarity sets, and points the binding energy. (b) Binding at the tricritical $\Delta$ in
-boxes of different sizes. (c) Correlations across half of a box, at the literature's critical and tricritical points.
+(a) Each binding energy lies just above the floor that rarity sets (bar). (b) Binding at the tricritical $\Delta$ in
+boxes of different sizes; the squares are from Fig. 6. (c) Correlations across half a box decay more slowly at the
+tricritical point than at a critical one. The slope is $-\eta$.
 ```
 
 We measure exponents of {glue:text}`eta_tricritical` and {glue:text}`eta_critical`, in line with those values. But they
@@ -863,8 +872,8 @@ are not why binding is strong. At the paper's best point the far membrane is mos
 {glue:text}`white_far` white, which alone allows {glue:text}`rarity` $kT$; the receptors need only hold on to a white
 droplet. Beside the first-order line white is rarer still, and at $(\Delta, T) = (1.99, 0.55)$ the energy is
 {glue:text}`rival`. A field does the same by making the membrane black: at $H = 0.1$, $\Delta = 0$, $T = 1.5$ it is
-{glue:text}`binding_cold_field` $kT$. Panel b bears out the paper's guess that the best temperature falls as the box
-grows. **Strong recruitment needs a membrane in which a white phase is almost, but not quite, stable.** The tricritical
+{glue:text}`binding_cold_field` $kT$. Panel b fits the paper's remark that the best temperature falls as the box
+grows, but cannot show that it reaches the tricritical one. **Strong recruitment needs a membrane in which a white phase is almost, but not quite, stable.** The tricritical
 point is one end of that region, and not its strongest.
 
 ### Is the lamellar phase real?
@@ -900,7 +909,8 @@ r"""
 ```{glue:figure} lamellar
 :alt: Two phase diagrams and a map of their energy difference. The lamellar lobe is absent from the second.
 
-The same plane from two starts, and the energy by which the quench lies above the ordered start.
+The red lamellar wedge, or *lobe* (left), vanishes from a white start (middle). On the right, brown marks where the
+random start is stuck at the higher energy, and purple where the white start is.
 ```
 
 From a white start, {glue:text}`lobe_lost` lamellar cells with $\Delta < 6$ stay uniform. In them the stripes cost
@@ -978,10 +988,12 @@ r"""
 The convolutional network splits the yellow band in two. The bars are errors on {glue:text}`n_unseen` new state points.
 ```
 
-On the six classes the paper's network is wrong {glue:text}`error_paper`% of the time, and the convolutional one
-{glue:text}`error_convolutional`%. Among the {glue:text}`n_band` test points in the band, it tells critical from
-microemulsion in {glue:text}`told_apart`%, where always guessing the commoner scores {glue:text}`commoner`. **Building in
-the symmetries matters more than size**: it has about a thirtieth of the weights of one of the paper's networks.
+On the six classes the paper's network is wrong {glue:text}`error_boxes`% of the time when trained at our 156 points, and
+{glue:text}`error_paper`% when trained on the new images. The convolutional network is wrong
+{glue:text}`error_convolutional`% of the time. Among the {glue:text}`n_band` test points in the band, it tells critical from
+microemulsion in {glue:text}`told_apart`%, where always guessing the commoner scores {glue:text}`commoner`. **Building in what
+we know matters more than size.** It has far fewer weights, but it respects the symmetries, and its averages over sites
+include the gray fraction and $|m|$, which help to define the labels.
 
 Plain order parameters on the same single images are wrong {glue:text}`error_rules`% of the time, and one threshold on the
 gray fraction splits the band in {glue:text}`told_by_gray`%. They have a head start, since they define the labels. But it
@@ -990,7 +1002,8 @@ is a fair warning: once you know what to look for, you may not need a network.
 (lattice-own)=
 ## Your own system
 
-This section follows the first ten parameters. For example, `lipidlab run lattice -p L 1.5 -p K 1` draws that
+This section follows the first ten parameters, which the setup cell turned into `own_plane`, `own_mask` and `own_box`.
+For example, `lipidlab run lattice -p L 1.5 -p K 1` draws that
 cross-section, and `-p delta 3 -p T 1.2 -p spacing 12` moves the kinase's state point and spreads the receptors.
 """
 
@@ -1083,7 +1096,8 @@ report.scorecard()
 r"""
 ## Scorecard
 
-Each claim's accepted range was fixed before it was computed. The claims use the paper's cross-sections, whatever you
+The accepted ranges were fixed before this chapter first ran, though after exploratory runs. The two first-order points
+are our choice: the paper claims only the strongest of the states that it tested. The claims use the paper's cross-sections, whatever you
 choose for your own system.
 
 ```{glue} scorecard
@@ -1096,12 +1110,15 @@ choose for your own system.
 - **Labels.** The paper labelled its training points by eye, and lists them only in a figure. Ours lie in regions that
   fixed rules label alike; the rules agree with {glue:text}`agreement` of the test images.
 - **Training.** Pixels enter as −1, 0 and 1, not 0, ½ and 1. The networks can represent the same functions, but train
-  reliably on fewer images; Fig. 5 shows where the choice matters. The paper's learning rate is lost, so we choose it on validation images, and we add no
+  reliably on fewer images. The choice may matter in a field (Fig. 5). The paper's learning rate is lost, so we choose it on validation images, and we add no
   epochs to reach a target score. The `quick` profile uses fewer images, larger batches and shorter quenches.
-- **Receptors.** The paper gives their size but not their places. Ours put the nearest receptor site 3 from the kinase.
+- **Receptors.** The paper shows their places only in figures that our copy lacks. Ours put the nearest receptor site
+  3 from the kinase.
+- **Windows and points.** The ranges of Δ and T, and all binding points but A, B, C and the tricritical ones, are ours.
 - **Binding runs.** The paper re-randomises its lattices every 1,000 of our sweeps. Near the tricritical point they need
   far longer to settle, so we equilibrate instead, add a move that exchanges black and white everywhere, and solve for
-  Bennett's best $C$.
+  Bennett's best $C$. In place of its one run of 500,000 sweeps we have 16 or 32 shorter ones, which give an error.
+  In the `quick` profile the box of Fig. S5 is smaller than the paper's 200 × 200.
 - **Fig. S9** lacks the paper's extra coupling $K_2$ and its overlays, which we do not have. Figs. 1, 7 and S10 are our
   own schematics.
 
@@ -1154,8 +1171,8 @@ plt.show()
 # %% [markdown]
 r"""
 The whole blue region shrinks to a thin strip, since separated membranes hold little surfactant. At low temperature the
-gray fraction jumps from about a half to nearly 1, at a first-order transition. A membrane mixed inside that gap would
-split into the two phases at its ends.
+gray fraction jumps from about a half to nearly 1. Many of the cold, partly gray points are stuck quenches: in the ground
+state the jump is from 0 to 1, at $\Delta = 6$. A membrane mixed inside such a gap would split into the phases at its ends.
 
 ```{solution-end}
 ```
@@ -1186,9 +1203,10 @@ wide spacings the kinase no longer feels them.
 
 ```{exercise} Bennett by hand
 :label: lattice-bennett
-If the forward work is Gaussian with mean $\Delta F + s^2/2$ and standard deviation $s$, the reverse work has the mean
-$-\Delta F + s^2/2$. Draw both for $\Delta F = 1$ and $s = 3$, and compare Bennett's estimate with Jarzynski's one-sided
-$-\ln\langle e^{-\Delta U}\rangle$, over 200 repeats of 100 samples.
+Let the swap's cost $\Delta U_{1\to2}$ be Gaussian with mean $\Delta F + s^2/2$, and $\Delta U_{2\to1}$ with mean
+$-\Delta F + s^2/2$, both with standard deviation $s$, in $kT$. Sample 100 of each for $\Delta F = 1$ and $s = 3$. Estimate
+$\Delta F$ by Bennett's formula with $C = 0$, and by Jarzynski's $-\ln\langle e^{-\Delta U_{1\to2}}\rangle$. Repeat 200
+times. Which is biased?
 ```
 
 ```{solution-start} lattice-bennett
@@ -1205,7 +1223,7 @@ print(f"Jarzynski: mean {one_sided.mean():.2f}, spread {one_sided.std():.2f}")
 
 # %% [markdown]
 r"""
-The one-sided average is ruled by rare, low works that a short run misses, so it is both noisy and too high. That is why
+The one-sided average is ruled by rare, low costs that a short run misses, so it is both noisy and too high. That is why
 the kinase in Fig. S5 moves only one site at a time.
 
 ```{solution-end}
@@ -1379,6 +1397,9 @@ Energies are in $kT$: by Bennett's method, and by the ratio of the probabilities
 ```
 ````
 
-```{footbibliography}
+## References
+
+```{bibliography}
+:filter: docname in docnames
 ```
 """
