@@ -1,5 +1,6 @@
 """Attempted updates per nanosecond: lipidlab's kernel beside mcising and a plain numba loop, timed in turn."""
 
+# ruff: noqa: NPY002  (numba compiles the legacy generator inline)
 import os
 import time
 from collections.abc import Callable
@@ -18,17 +19,19 @@ ISING_CRITICAL = 2.269
 def plain(spins: np.ndarray, sweeps: int, T: float, delta: float, H: float, K: float, L: float) -> None:
     """The same moves on one lattice, as one would first write them."""
     n = len(spins)
+    wrap = np.arange(2 * n) % n  # negative indices wrap by themselves
     for _ in range(sweeps * n * n):
-        y, x = np.random.randint(n), np.random.randint(n)  # noqa: NPY002
+        site, coin = divmod(int(np.random.random() * 2 * n * n), 2)
+        y, x = divmod(site, n)
         old = spins[y, x]
-        new = (old + 2 + np.random.randint(2)) % 3 - 1  # noqa: NPY002
+        new = (old + 2 + coin) % 3 - 1
         odd, even = H, delta
         for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0)):
-            near = spins[(y + dy) % n, (x + dx) % n]
-            odd += L * (1 - near * near) * spins[(y + 2 * dy) % n, (x + 2 * dx) % n] - near
-            even -= K * near * near + L / 2 * near * spins[(y - dy) % n, (x - dx) % n]
+            near = spins[wrap[y + dy], wrap[x + dx]]
+            odd += L * (1 - near * near) * spins[wrap[y + 2 * dy], wrap[x + 2 * dx]] - near
+            even -= K * near * near + L / 2 * near * spins[wrap[y - dy], wrap[x - dx]]
         change = (new - old) * odd + (new * new - old * old) * even
-        if change <= 0 or np.random.random() < np.exp(-change / T):  # noqa: NPY002
+        if change <= 0 or np.random.random() < np.exp(-change / T):
             spins[y, x] = new
 
 

@@ -26,7 +26,7 @@ measure a free energy in three ways, and to tell a phase from a simulation that 
 
 **You need** NumPy, and the Boltzmann factor: a state of energy $E$ has a probability proportional to $e^{-E/kT}$.
 
-**It runs** in about two minutes on two cores in the `quick` profile, and in about a quarter of an hour in the `paper`
+**It runs** in about two minutes on two cores in the `quick` profile, and in under twenty minutes in the `paper`
 profile, which has the paper's sample sizes for the networks. The first ten parameters drive {ref}`your own system <lattice-own>`; the
 rest apply to the whole chapter.
 """
@@ -46,8 +46,8 @@ size: int = 30  # Side of the lattices that the networks read (sites; 8 to 100)
 grid: int = 24  # Cells along each axis of a phase diagram (4 to 200)
 samples: int = 2  # Chains in each cell (1 to 100)
 sweeps: int = 2000  # Length of a quench (attempts per site; 100 to 1e6)
-training_samples: int = 32  # Chains at each of the 156 training points (4 to 1000)
-batch: int = 80  # Images in each step of training (1 to 500)
+training_samples: int = 42  # Chains at each of the 156 training points (4 to 1000)
+batch: int = 70  # Images in each step of training (1 to 500)
 survey_points: int = 500  # Random state points on which the convolutional network trains (200 to 20000)
 binding_sweeps: int = 2000  # Length of a binding run; the slow ones are a multiple (attempts per site; 2000 to 1e6)
 jarzynski_box: int = 64  # Side of the box for the stepwise profile (sites; 40 to 400)
@@ -685,7 +685,10 @@ steps, last_snapshot, last_average = landscape.jarzynski_profile(
 )
 row_of_white = landscape.white_probability(tricritical, box=jarzynski_box, sweeps=long_run, seed=seed)
 row_of_white = row_of_white[:, jarzynski_box // 2, jarzynski_box // 2 :]
-by_ratio = [Estimate.jackknife(lambda p: -np.log(p[0] / p[1]), row_of_white[:, [r, reach]]) for r in steps.distance]
+by_ratio = {
+    name: [Estimate.jackknife(lambda p: -np.log(p[0] / p[1]), chains[:, [r, reach]]) for r in steps.distance]
+    for name, chains in {"random": row_of_white[1::2], "white": row_of_white[::2]}.items()
+}
 
 # %% tags=["hide-input", "remove-output"]
 fig, (left, right) = plt.subplots(1, 2, figsize=(style.WIDTH, 3.4))
@@ -714,10 +717,8 @@ first, second, ax = fig.subplots(1, 3, width_ratios=(1, 1, 1.7))
 for panel, picture, title in ((first, last_snapshot, "a  A snapshot"), (second, last_average, "b  The average")):
     plots.lattice(panel, picture, title)
     plots.proteins(panel, receptors.in_box(None, jarzynski_box), (jarzynski_box // 2, jarzynski_box // 2 + reach - 1))
-curves = {
-    "step by step": steps[["energy", "error"]].to_numpy(),
-    "ratio": np.array([(e.value, e.error) for e in by_ratio]),
-}
+curves = {"step by step": steps[["energy", "error"]].to_numpy()}
+curves |= {f"ratio, {name} starts": np.array([(e.value, e.error) for e in row]) for name, row in by_ratio.items()}
 for name, (value, error) in ((name, curve.T) for name, curve in curves.items()):
     ax.plot(steps.distance, value, label=name)
     ax.fill_between(steps.distance, value - error, value + error, alpha=0.25)
@@ -725,15 +726,14 @@ ax.set(xlabel="distance from the cluster (sites)", ylabel="free energy (kT)", ti
 ax.legend()
 report.figure("fig-s5", fig)
 depth = energy(steps.iloc[steps.energy[:8].argmin()])
-ratio_depth = by_ratio[steps.energy[:8].argmin()]
-report.values(
-    depth=depth, ratio_depth=ratio_depth, box=jarzynski_box, white_at_end=f"{row_of_white[:, reach].mean():.2f}"
-)
+from_random, from_white = (row[steps.energy[:8].argmin()] for row in by_ratio.values())
+report.values(depth=depth, from_random=from_random, from_white=from_white, box=jarzynski_box)
 report.claim(
     "jarzynski",
     depth,
-    f"The exact ratio in the same box of {jarzynski_box}² gives {ratio_depth}. The far end is not far: at a tricritical "
-    "point the receptors whiten the whole box, more so the smaller it is.",
+    "In a box smaller than the paper's, the receptors whiten even the far end of the path.",
+    note=f"In this box of {jarzynski_box}², the ratio gives {from_random} from random starts and {from_white} from white "
+    "ones. If those disagree, the value is not that of equilibrium.",
 )
 
 # %% [markdown]
@@ -752,10 +752,11 @@ kinase's site. (b) Bennett's method agrees with the ratio. They share chains, so
 sites a side, with bands of one standard error.
 ```
 
-The well is {glue:text}`depth` $kT$ deep step by step, and {glue:text}`ratio_depth` by the ratio. The paper finds about −1.5 over
-95 sites, which we do not reproduce. Our well is shallower because the end of the path is not far away: the receptors tilt the whole box towards white, and the
-last site is still white with probability {glue:text}`white_at_end`. A depth of −1.5 would need that to be under
-$e^{-1.5} = 0.22$, as it is in a box that has not had time to order.
+The well is {glue:text}`depth` $kT$ deep step by step, from random starts like the paper's. The ratio gives
+{glue:text}`from_random` from random starts and {glue:text}`from_white` from white ones. Compare those two before believing
+any of them. A small box settles, but its well is shallow, because the receptors tilt all of it towards white and the end
+of the path is not far away. A box of 200 × 200 does not settle in the time that we give it: a random start stays too
+gray, which deepens the well towards the paper's −1.5, and a white start stays too white.
 
 ### Is the tricritical point special?
 

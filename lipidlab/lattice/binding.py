@@ -18,7 +18,8 @@ from lipidlab.lattice.model import STENCIL, WHITE, Model, change_in_terms
 from lipidlab.lattice.receptors import in_box
 from lipidlab.parallel import progress
 
-BLOCKS, FRAMES = 20, 50  # a measurement has so many blocks of so many frames, with a mirror move before each block
+BLOCKS, FRAMES = 20, 50  # a measurement has so many blocks of about so many frames, each after a mirror move
+SHORTEST = 1000  # sweeps
 PAIRINGS = 4  # each frame of the large box meets so many frames of the small one
 FEWEST_EXCHANGES = 100  # below so many accepted exchanges, the two states are taken not to overlap
 STARTS = ("white", "gray", "random")
@@ -26,6 +27,12 @@ STARTS = ("white", "gray", "random")
 
 class NotConvergedError(ValueError):
     """The simulation cannot support a number."""
+
+
+def pace(sweeps: float) -> tuple[int, int]:
+    """Return the frames in a block of so many sweeps, and the sweeps between them. Closer frames would add little."""
+    interval = max(5, round(sweeps / FRAMES))
+    return max(1, round(sweeps / interval)), interval
 
 
 def around_centre(spins: np.ndarray) -> np.ndarray:
@@ -102,10 +109,11 @@ class TwoBoxes:
     def measure(self, sweeps: int) -> pd.DataFrame:
         """Run for about ``sweeps`` more sweeps, and return the table of :func:`binding_energies`."""
         films: list[list[np.ndarray]] = [[], []]
+        frames, interval = pace(sweeps / BLOCKS)
         for _ in progress(range(BLOCKS), "binding"):
             for box, film in zip(self.boxes, films, strict=True):
                 box.mirror()
-                film.append(box.observe(around_centre, FRAMES, max(1, round(sweeps / (BLOCKS * FRAMES)))))
+                film.append(box.observe(around_centre, frames, interval))
         shape = (len(self.models), 2, len(self.starts), -1, len(STENCIL))
         near, far = (np.concatenate(film, axis=1).reshape(shape) for film in films)
         return pd.DataFrame(map(self._row, self.models, near, far))
@@ -156,7 +164,7 @@ def binding_energies(
     the probabilities of white, and its ``ratio_error``; ``white_far``, that probability far from the receptors; and
     ``problem``, which is empty unless the energy is not to be trusted.
     """
-    checks.whole("sweeps", sweeps, BLOCKS * FRAMES)
+    checks.whole("sweeps", sweeps, SHORTEST)
     return TwoBoxes(models, receptors, box, far, chains, seed).settle(sweeps // 2).measure(sweeps)
 
 
@@ -195,7 +203,7 @@ def binding_energy(
     -0.7
     """
     checks.within("tolerance", tolerance, 1e-4, 10, "kT")
-    checks.whole("max_sweeps", max_sweeps, BLOCKS * FRAMES)
+    checks.whole("max_sweeps", max_sweeps, SHORTEST)
     sweeps = min(8000, max_sweeps)
     boxes = TwoBoxes([model], receptors, box, far, 32, seed).settle(sweeps // 2)
     while True:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from lipidlab import checks
 from lipidlab.cache import cached
-from lipidlab.lattice.binding import BLOCKS, FRAMES, work
+from lipidlab.lattice.binding import BLOCKS, pace, work
 from lipidlab.lattice.chains import Chains, check_memory
 from lipidlab.lattice.model import STENCIL, WHITE, Model
 from lipidlab.lattice.receptors import in_box
@@ -27,13 +27,14 @@ def white_probability(
 ) -> np.ndarray:
     """Return each chain's share of time that each site is white, with no kinase: shape (chains, box, box).
 
-    Pinning a site white costs exactly −kT ln P(white), so −ln of the mean is the kinase's whole landscape.
+    Pinning a site white costs exactly −kT ln P(white), so −ln of the mean is the kinase's whole landscape. Chains
+    start white and random in turn: compare the even ones with the odd before you trust it.
     """
     run = Chains(model, box, chains, start=["white", "random"], pinned=in_box(receptors, box), seed=seed)
     blocks = []
     for _ in progress(range(2 * BLOCKS), "landscape"):
         run.mirror()
-        blocks.append(run.average(FRAMES, max(1, sweeps // (2 * BLOCKS * FRAMES)), lambda spins: spins == WHITE))
+        blocks.append(run.average(*pace(sweeps / (2 * BLOCKS)), lambda spins: spins == WHITE))
     return np.mean(blocks[2 * BLOCKS // 3 :], axis=0)  # the first third is for settling
 
 
@@ -50,7 +51,8 @@ def jarzynski_profile(
 ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
     """Move the kinase out along a row, one site at a time, and add up each step's −ln⟨exp(−work)⟩.
 
-    Every step has its own ``chains``. Returns the profile relative to its far end (columns distance, energy, error),
+    Every step has its own ``chains``, which start random as the paper's do.
+    Returns the profile relative to its far end (columns distance, energy, error),
     and a snapshot and a time-averaged image of the last step.
     """
     mask, centre = in_box(receptors, box), box // 2
@@ -64,7 +66,7 @@ def jarzynski_profile(
     pinned[:, centre, centre] = True
     run = Chains(model, box, distance * chains, pinned=pinned, seed=seed)
     rows, columns = (np.array([STENCIL, np.add(STENCIL, (0, 1))]).transpose(2, 0, 1) + centre) % box
-    interval = max(1, sweeps // 20_000)
+    interval = 3  # the rare, low works that rule the average are brief
     factors, images = [], []
     for _ in progress(range(2 * BLOCKS), "stepping"):
         run.mirror()
