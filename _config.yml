@@ -30,7 +30,6 @@ sphinx:
     nb_execution_raise_on_error: true
     nb_code_prompt_show: "Show the code"
     nb_code_prompt_hide: "Hide the code"
-    numfig: false  # figures carry the papers' numbers
     html_static_path: [book/_static]
     html_css_files: [lipidlab.css]
     html_copy_source: false

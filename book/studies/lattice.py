@@ -48,7 +48,7 @@ samples: int = 2  # Chains in each cell (1 to 100)
 sweeps: int = 2000  # Length of a quench (attempts per site; 100 to 1e6)
 training_samples: int = 42  # Chains at each of the 156 training points (4 to 1000)
 batch: int = 70  # Images in each step of training (1 to 500)
-survey_points: int = 500  # Random state points on which the convolutional network trains (200 to 20000)
+survey_points: int = 700  # Random state points on which the convolutional network trains (200 to 20000)
 binding_sweeps: int = 2000  # Length of a binding run; the slow ones are a multiple (attempts per site; 2000 to 1e6)
 jarzynski_box: int = 64  # Side of the box for the stepwise profile (sites; 40 to 400)
 seed: int = 0  # Seed of all random numbers (0 to 4e9)
@@ -73,7 +73,7 @@ report = Report("lattice", changed=["size"] if size != 30 else [])
 own_plane = lattice.Plane(H, K, L, tuple(delta_range), tuple(T_range), grid)
 own_mask = receptors.read(receptor_mask) if receptor_mask else receptors.cluster(spacing)
 own_box = max(50, 2 * max(own_mask.shape))
-lattice.Chains(own_plane.at(delta, T), own_box, start=start, pinned=receptors.in_box(own_mask, own_box))
+_ = lattice.Chains(own_plane.at(delta, T), own_box, start=start, pinned=receptors.in_box(own_mask, own_box))
 # %% [markdown]
 r"""
 ## The question, and the model
@@ -774,7 +774,7 @@ as $r^{-\eta}$ with $\eta = 0.15$ at the tricritical point, against $0.25$ at a 
 """
 
 # %%
-beyond = bind(blume_capel_plane, [(1.99, 0.55), (2.0, 0.45)], effort=20)
+beyond = bind(blume_capel_plane, [(1.99, 0.55), (2.0, 0.45)], effort=15)
 path = pd.concat([on_critical[:5], on_tricritical[:3], beyond])
 path["rarity"] = np.log(path.white_far)
 
@@ -935,7 +935,7 @@ oscillates. Test points are new, and each is labelled by seven chains other than
 seen = survey.survey(plane, survey_points, samples=4, size=size, sweeps=sweeps, seed=(seed, 6))
 unseen = survey.survey(plane, survey_points // 2, samples=1, judges=7, size=size, sweeps=sweeps, seed=(seed, 7))
 
-convolutional = convnet.train_convnet(seen.images, seen.labels, classes=7, epochs=10, seed=seed)
+convolutional = convnet.train_convnet(seen.images, seen.labels, classes=7, epochs=12, seed=seed)
 seen_six = survey.as_six(seen.labels)
 retrained = network.Classifier(
     network.train(seen.images.averaged, seen_six, rate, classes=6, batch=batch, seed=seed),

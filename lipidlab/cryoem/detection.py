@@ -12,6 +12,7 @@ from lipidlab.parallel import parallel_map
 WORKING_PIXEL = 10.0  # Å or a little more; at this scale a bilayer is one dark band
 BAND, SURROUNDINGS = 14.0, 45.0  # Å, the two blurs whose difference picks that band out
 SMALLEST, LARGEST = 90.0, 2500.0  # radii, in Å
+FAINTEST = 1.1  # the weakest band that counts, in units of the noise
 CLEARANCE = 45.0  # Å between a whole vesicle's midline and the frame's edge
 
 
@@ -71,46 +72,53 @@ def _follow(ridges: np.ndarray, centre: complex, radius: float, pixel: float) ->
     return centre, np.fft.irfft(spectrum, count)
 
 
+def _supported(ridges: np.ndarray, circles: np.ndarray) -> np.ndarray:
+    """Return whether most of each circle lies on a ridge or outside the image. It is cheap, and spares most tracing."""
+    turn = np.exp(2j * np.pi * np.arange(48) / 48)
+    values = _along(ridges, circles[..., 1:2] + 1j * circles[..., 2:3] + circles[..., 3:] * turn)
+    return (~(values < 0.8 * FAINTEST)).mean(axis=-1) > 0.5
+
+
+def _strength(ridges: np.ndarray, smooth: np.ndarray, centre: complex, radii: np.ndarray, pixel: float) -> float:
+    """Return a closed curve's median ridge, in units of the noise, or 0 if it does not look like a membrane."""
+    spokes = np.exp(2j * np.pi * np.arange(len(radii)) / len(radii))
+    band = _along(ridges, centre + spokes * radii)
+    seen = np.isfinite(band)
+    if seen.mean() < 0.35 or radii.mean() < 0.9 * SMALLEST / pixel or np.ptp(radii) > 0.6 * radii.mean():
+        return 0
+    strength = float(np.median(band[seen]))
+    if strength < FAINTEST or (strength - 0.6) * seen.sum() ** 0.5 < 4:  # tracing gathers some even from noise
+        return 0
+    window = int(np.clip(30 / strength**2, 3, max(3, len(radii) // 4)))  # faint bands need longer arcs
+    arcs = ndimage.uniform_filter1d(band[seen], window, mode="wrap") / strength
+    inside, on, outside = (
+        np.median(np.nan_to_num(_along(smooth, centre + spokes * (radii + d / pixel)))[seen]) for d in (-50, 0, 50)
+    )
+    unbroken, even = (arcs > 0.35).mean() > 0.88, (arcs < 2).mean() > 0.8
+    hollow = min(on - inside, on - outside) > 0.25 * max(on - inside, on - outside)  # unlike ice, or a hole's edge
+    return strength if unbroken and even and hollow else 0
+
+
+def _erase(ridges: np.ndarray, centre: complex, curve: np.ndarray, pixel: float) -> None:
+    band = curve + (curve - centre) / abs(curve - centre) * np.linspace(-40, 40, 17)[:, None] / pixel
+    rows, columns = np.rint([band.imag, band.real]).astype(int)
+    keep = (rows >= 0) & (rows < len(ridges)) & (columns >= 0) & (columns < ridges.shape[1])
+    ridges[rows[keep], columns[keep]] = 0
+
+
 def _membranes(
     ridges: np.ndarray, smooth: np.ndarray, circles: np.ndarray, pixel: float
 ) -> list[tuple[Contour, float]]:
     """Return the circles that prove to be closed dark bands, with their strengths. Each band is used once."""
     unused, found = ridges.copy(), []
-    turn = np.exp(2j * np.pi * np.arange(48) / 48)
     circles = circles[np.argsort(-circles[:, 0] / circles[:, 3] ** 0.25, kind="stable")]
-    while len(circles):
-        head, circles = circles[:200], circles[200:]
-        on_circle = np.nan_to_num(_along(unused, head[:, 1:2] + 1j * head[:, 2:3] + head[:, 3:] * turn), nan=1.01)
-        for _, x, y, radius in head[(on_circle > 1).mean(axis=1) > 0.5]:
-            if (np.nan_to_num(_along(unused, x + 1j * y + radius * turn), nan=1.01) > 1).mean() <= 0.5:
-                continue
-            centre, radii = _follow(unused, x + 1j * y, radius, pixel)
-            spokes = np.exp(2j * np.pi * np.arange(len(radii)) / len(radii))
-            band = _along(unused, centre + spokes * radii)
-            seen = np.isfinite(band)
-            if seen.mean() < 0.35 or radii.mean() < 0.9 * SMALLEST / pixel or np.ptp(radii) > 0.6 * radii.mean():
-                continue
-            strength = np.median(band[seen])
-            window = int(
-                np.clip(30 / max(strength, 1) ** 2, 3, max(3, len(radii) // 4))
-            )  # faint bands need longer arcs
-            band = ndimage.uniform_filter1d(band[seen], window, mode="wrap")
-            inside, on, outside = (
-                np.median(np.nan_to_num(_along(smooth, centre + spokes * (radii + d / pixel)))[seen])
-                for d in (-50, 0, 50)
-            )
-            unbroken = (band > 0.35 * strength).mean() > 0.88
-            hollow = on - inside > 0.25 * (on - outside) and on - outside > 0.25 * (on - inside)  # unlike ice or a hole
-            if unbroken and hollow and strength > 1.3 and (strength - 0.8) * seen.sum() ** 0.5 > 4.5:
-                contour = Contour(np.array([centre.real, centre.imag]) * pixel, radii * pixel)
-                found.append((contour, float(strength)))
-                curve = contour.outline(8) / pixel
-                used = (
-                    curve + (curve - centre) / abs(curve - centre) * np.linspace(-40, 40, 17)[:, None] / pixel
-                ).ravel()
-                rows, columns = np.rint([used.imag, used.real]).astype(int)
-                keep = (rows >= 0) & (rows < len(unused)) & (columns >= 0) & (columns < unused.shape[1])
-                unused[rows[keep], columns[keep]] = 0
+    for block in np.array_split(circles, 1 + len(circles) // 200):
+        for circle in block[_supported(unused, block)]:
+            if _supported(unused, circle):  # a vesicle earlier in the block may have used it
+                centre, radii = _follow(unused, complex(*circle[1:3]), circle[3], pixel)
+                if strength := _strength(unused, smooth, centre, radii, pixel):
+                    found.append((Contour(np.array([centre.real, centre.imag]) * pixel, radii * pixel), strength))
+                    _erase(unused, centre, found[-1][0].outline(8) / pixel, pixel)
     return found
 
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from lipidlab import checks
@@ -34,18 +35,17 @@ def single_site(distance: int = 3) -> np.ndarray:
 
 def read(path: str | Path) -> np.ndarray:
     """Read a mask from a text file: rows of 0 and 1, with or without separators. A title above them is skipped."""
-    rows: list[list[bool]] = []
+    rows: list[np.ndarray] = []
     for number, line in enumerate(Path(path).read_text(encoding="utf-8-sig").splitlines(), 1):
-        cells = re.sub(r"[\s,;|\"']", "", re.sub(r"(?<=[01])\.0*(e\+0+)?", "", line))
-        if set(cells) - {"0", "1"}:
-            if rows or not re.search(r"[^\W\d]", cells):
-                raise ValueError(f"Line {number} of {path} holds something other than 0 and 1: {line.strip()[:40]!r}.")
-        elif cells:
-            rows.append([cell == "1" for cell in cells])
-            if len(cells) != len(rows[0]):
-                raise ValueError(
-                    f"Line {number} of {path} has {len(cells)} sites, but the first row has {len(rows[0])}."
-                )
+        cells = re.findall(r"[^\s,;|\"']+", line)
+        values = pd.to_numeric(list(cells[0]) if len(cells) == 1 and "." not in cells[0] else cells, errors="coerce")
+        if not cells or (not rows and np.isnan(values).mean() >= 0.5):
+            continue
+        if not np.isin(values, (0, 1)).all():
+            raise ValueError(f"Line {number} of {path} holds something other than 0 and 1: {line.strip()[:40]!r}.")
+        rows.append(values == 1)
+        if len(values) != len(rows[0]):
+            raise ValueError(f"Line {number} of {path} has {len(values)} sites, but the first row has {len(rows[0])}.")
     if not rows:
         raise ValueError(f"{path} has no rows of 0 and 1.")
     return np.array(rows)

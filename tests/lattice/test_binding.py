@@ -100,7 +100,7 @@ def test_masks_read_the_same_however_they_are_saved(tmp_path, text):
     assert np.array_equal(receptors.read(tmp_path / "mask"), ONE_RECEPTOR)
 
 
-@pytest.mark.parametrize("text", ["000\n120\n000", "000\n10\n000", "000\n0.5 0 0"])
+@pytest.mark.parametrize("text", ["000\n120\n000", "000\n10\n000", "000\n0.5 0 0", "Title\nNaN,0,0\n1,0,0"])
 def test_a_bad_mask_names_its_line(tmp_path, text):
     (tmp_path / "mask").write_text(text)
     with pytest.raises(ValueError, match="Line 2"):
