@@ -82,7 +82,7 @@ def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         key = joblib.hash((function.__module__, function.__qualname__, _by_content(call.arguments), source), "sha1")
         entry = folder() / f"lipidlab-{key}.entry"
         with suppress(OSError):
-            stored = entry.read_bytes()
+            stored = memoryview(entry.read_bytes())
             if hashlib.sha256(stored[32:]).digest() == stored[:32]:  # else it is damaged, and is made again
                 with suppress(OSError):
                     os.utime(entry)

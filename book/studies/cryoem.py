@@ -706,6 +706,7 @@ rivals = {
     "…with a Markov model": context.hidden_markov(s5, baseline),
     "ring network": ring.predict(s5),
 }
+del mixed  # it is large
 
 # %% tags=["hide-input", "remove-output"]
 measures = {

@@ -63,6 +63,8 @@ class Classifier:
         return self.estimator.predict_proba(self._features(segments))[:, 1]
 
     def _scaled(self, segments: Segments) -> np.ndarray:
+        if not self.normalise:
+            return segments.profiles
         return segments.profiles / np.float32((segments.radius[:, None] / self.typical) ** self.power)
 
     def _features(self, segments: Segments) -> np.ndarray:

@@ -59,7 +59,7 @@ def shapes(segments: Segments) -> tuple[np.ndarray, np.ndarray]:
 def normalised(segments: Segments) -> Segments:
     """Return the segments smoothed, and with no trace of the image's gain, offset or gradient."""
     coefficients, sizes = shapes(segments)
-    return replace(segments, profiles=((coefficients / sizes[segments.vesicle, None]) @ BASIS.T).astype(np.float32))
+    return replace(segments, profiles=(coefficients / sizes[segments.vesicle, None]).astype(np.float32) @ BASIS.T)
 
 
 @dataclass(frozen=True)

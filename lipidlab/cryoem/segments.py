@@ -63,7 +63,8 @@ class Segments:
 
     def per_vesicle(self, values: np.ndarray) -> np.ndarray:
         """Return each vesicle's mean of a value, or of a row of values, per segment."""
-        return (np.add.reduceat(values, np.cumsum(self.counts) - self.counts, dtype=float).T / self.counts).T
+        sums = np.add.reduceat(values, np.cumsum(self.counts) - self.counts, dtype=np.result_type(values, np.float32))
+        return (sums.T / self.counts).T
 
     def mean(self, values: np.ndarray) -> Estimate:
         """Return the mean over segments. Its error counts vesicles, since segments of one are not independent."""
@@ -111,7 +112,12 @@ def stream(make: Callable[[int], Segments], count: int) -> Segments:
     """Make so many vesicles' segments on all cores. Each image is dropped as soon as it has been measured."""
     checks.whole("The number of vesicles", count, 1, MAX_VESICLES)
     with threadpool_limits(1, "blas"):
-        return Segments.join(parallel_map(make, range(count), "vesicles"))
+        blocks = np.array_split(
+            np.arange(count), -(-count // 20)
+        )  # joined as they come, so that few small arrays pile up
+        return Segments.join(
+            parallel_map(lambda block: Segments.join([make(int(i)) for i in block]), blocks, "vesicles")
+        )
 
 
 @cached
