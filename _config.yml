@@ -2,7 +2,7 @@ title: lipidlab
 author: the lipidlab authors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [.venv, _build, runs, lipidlab, tests, recipes, benchmarks]
+exclude_patterns: [".*", _build, runs, lipidlab, tests, recipes, benchmarks]
 bibtex_bibfiles: [book/references.bib]
 
 # A bare `jupyter-book build .` runs the chapters itself. `lipidlab build` runs them through papermill instead.

@@ -30,7 +30,7 @@ class Conditions:
     one_cap: float = 0.4  # the share of mixed vesicles that have one
     pure: float = 0.3  # the share of vesicles with one phase
     radius: Range = (120, 600)
-    stretch: Range = (0.93, 1.07)  # of both bilayers' thickness, since no model of them is exact
+    stretch: Range = (0.94, 1.12)  # of both bilayers: it spans our model's thickness and the paper's, up to 8% more
     B: Range = (150, 600)
     structural_noise: Range = (0, 2)
 

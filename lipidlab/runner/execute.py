@@ -83,7 +83,6 @@ def _execute(chapter: str, script: str, values: dict[str, Any], inputs: list[Pat
                     progress_bar={"desc": chapter, "leave": False, "ncols": 80, "position": 1}
                     if sys.stderr.isatty()
                     else False,
-                    log_output=True,
                     stderr_file=sys.stderr if sys.stderr.isatty() else None,
                 )
         except papermill.PapermillExecutionError as error:
