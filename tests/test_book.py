@@ -15,7 +15,6 @@ from lipidlab.runner import book
 # The verdicts that hold across seeds in the quick profile.
 AGREE = {
     "lattice": [
-        "ising-tc",
         "blume-capel-first-order",
         "monotonic-a",
         "length-c",

@@ -29,7 +29,7 @@ compare when the noise sets the limit, and what a projection can never show.
 
 **You need** NumPy, the idea of a Fourier transform, and the idea of training and test sets.
 
-**It runs** in about a minute and a half on two cores in the `quick` profile, and in under ten minutes in the `paper`
+**It runs** in about a minute on two cores in the `quick` profile, and in under ten minutes in the `paper`
 profile, which has the paper's numbers of vesicles. Lengths are in ångströms (10 Å = 1 nm), and ± is one standard error.
 """
 

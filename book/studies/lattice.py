@@ -26,7 +26,7 @@ measure a free energy in three ways, and to tell a phase from a simulation that 
 
 **You need** NumPy, and the Boltzmann factor: a state of energy $E$ has a probability proportional to $e^{-E/kT}$.
 
-**It runs** in about two minutes on two cores in the `quick` profile, and in under twenty minutes in the `paper`
+**It runs** in about two minutes on two cores in the `quick` profile, and in about twenty minutes in the `paper`
 profile, which has the paper's sample sizes for the networks. The first ten parameters drive {ref}`your own system <lattice-own>`; the
 rest apply to the whole chapter.
 """
@@ -358,9 +358,10 @@ and so removes that line, but our network's yellow band widens.
 
 Here we part from the paper, whose yellow band vanishes in the field, as it should. Ours covers
 {glue:text}`yellow_in_field` of the plane. In training, only near-critical images had somewhat more of one colour than of
-the other, so the network may have learned that shortcut, which a field would fool. Nor need a network treat the colours
-alike. A single one with the paper's pixel scale, 0 to 1, finds {glue:text}`yellow_black` yellow at $H = 0.1$ and
-{glue:text}`yellow_white` at $H = -0.1$, though these are the same physics with the colours exchanged.
+the other, so the network may have learned that shortcut, which a field would fool. The result also hangs on details.
+A single network with the paper's pixel scale, 0 to 1, finds {glue:text}`yellow_black` yellow at $H = 0.1$, and
+{glue:text}`yellow_white` at $H = -0.1$, which is the same physics with the colours exchanged. So whether the band vanishes
+says more about the network than about the membrane.
 
 A network answers even where it has seen nothing like the image, so it needs checking. The supplementary figures hold it
 against the exact Ising transition (S7) and the known Blume-Capel boundary (S8). For the main plane we measure two lines
@@ -450,7 +451,9 @@ by black ones. We measure it at three points of the yellow band, on 2,000 snapsh
 
 # %%
 named = {"A": plane.at(2.0, 2.01), "B": plane.at(4.85, 1.35), "C": plane.at(5.7, 1.25)}
-correlations = {name: structure.white_correlation(m, 200, 2000, sweeps // 4, seed) for name, m in named.items()}
+correlations = {
+    name: structure.white_correlation(m, 200, 2000, max(500, sweeps // 4), seed) for name, m in named.items()
+}
 dips = {name: structure.minima(G) for name, (G, _) in correlations.items()}
 
 # %% tags=["hide-input", "remove-output"]
@@ -903,7 +906,10 @@ plots.legend(fig)
 report.figure("lamellar", fig)
 lobe = (main.phases == CLASSES.index("lamellar")) & (plane.deltas < 6)
 lost = lobe & (ordered.phases == CLASSES.index("black/white"))
-report.values(lobe_lost=f"{lost.sum()} of the {lobe.sum()}", lobe_excess=Estimate.of_mean(excess[lost]))
+report.values(
+    lobe_lost=f"{lost.sum()} of the {lobe.sum()}",
+    lobe_excess=Estimate.of_mean(excess[lost]) if lost.sum() > 1 else "an unmeasured amount of",
+)
 
 # %% [markdown]
 r"""
