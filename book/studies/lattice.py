@@ -757,7 +757,7 @@ sites a side, with bands of one standard error.
 
 The well is {glue:text}`depth` $kT$ deep step by step, from random starts like the paper's. The ratio gives
 {glue:text}`from_random` from random starts and {glue:text}`from_white` from white ones. Compare those two before believing
-any of them. A small box settles, but its well is shallow, because the receptors tilt all of it towards white and the end
+any of them. A small box nearly settles, but its well is shallow, because the receptors tilt all of it towards white and the end
 of the path is not far away. A box of 200 × 200 does not settle in the time that we give it: a random start stays too
 gray, which deepens the well towards the paper's −1.5, and a white start stays too white.
 
@@ -777,7 +777,10 @@ as $r^{-\eta}$ with $\eta = 0.15$ at the tricritical point, against $0.25$ at a 
 """
 
 # %%
-beyond = bind(blume_capel_plane, [(1.99, 0.55), (2.0, 0.45)], effort=15)
+# The colder point does not settle in any time that we can afford, so the effort goes to the warmer one.
+beyond = pd.concat(
+    [bind(blume_capel_plane, [place], effort=n) for place, n in {(1.99, 0.55): 30, (2.0, 0.45): 2}.items()]
+)
 path = pd.concat([on_critical[:5], on_tricritical[:3], beyond])
 path["rarity"] = np.log(path.white_far)
 
