@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 TIME_STEP_PS = 0.004
 FRAME_PS = 5
-SETTLE_PS = 100
-LENGTH_NS = {288: 1.0, 298: 0.3, 308: 0.3, 318: 1.0, 328: 0.3, 338: 0.3, 348: 0.3, 358: 1.0}
+LENGTH_NS = {288: 0.2, 298: 0.3, 308: 0.15, 318: 0.165, 328: 0.15, 338: 0.15, 348: 0.3, 358: 0.2}
 
 INTERACTIONS = {
     "coulombtype": "PME",
@@ -78,10 +77,10 @@ def settled(remake: bool) -> dict[int, Stage]:
         striped = gel.then("stripe", 318, 200, STRIPE)
         mixed = striped.then("stripe-stretch", 318, 50, STRIPE | STRETCH).then("stripe-318", 318, 200)
     stages = {
-        288: gel.then("settle-288", 288, SETTLE_PS),
+        288: gel.then("settle-288", 288, 100),
         318: dynamics("settle-318", mixed, 318, 20),  # these two are already at their temperature
         358: dynamics("settle-358", fluid, 358, 20),
     }
-    for kelvin, previous in ((298, 288), (308, 298), (348, 358), (338, 348), (328, 338)):
-        stages[kelvin] = stages[previous].then(f"settle-{kelvin}", kelvin, SETTLE_PS)
+    for kelvin, previous, ps in ((298, 288, 100), (308, 298, 50), (348, 358, 100), (338, 348, 100), (328, 338, 50)):
+        stages[kelvin] = stages[previous].then(f"settle-{kelvin}", kelvin, ps)
     return stages
