@@ -3,8 +3,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python>=3.11
   - jupyter-book>=1.0.4,<2
+  - freud
   - jupytext
   - papermill
   - matplotlib-base

@@ -1,5 +1,7 @@
 """One look for every figure, and one colour per phase (from the palette of Okabe and Ito)."""
 
+from typing import Any
+
 import matplotlib as mpl
 from cycler import cycler
 
@@ -13,10 +15,10 @@ BLUE, ORANGE, GREEN, PINK, RED, SKY, YELLOW = (
     "#F0E442",
 )
 GRAY = "#777777"
-LD, LO = GREEN, PINK
+LD, LO, GEL = GREEN, PINK, "#17406D"  # a darker blue than theirs, which stands out beside the green
 WIDTH = 8.0  # inches: a figure that fills the page's column
 
-SETTINGS = {
+SETTINGS: Any = {
     "figure.figsize": (5.5, 3.6),
     "figure.constrained_layout.use": True,
     "savefig.dpi": 130,
@@ -36,4 +38,4 @@ SETTINGS = {
 
 def use() -> None:
     """Give the figures that follow the book's style."""
-    mpl.rcParams.update(SETTINGS)  # type: ignore[arg-type]
+    mpl.rcParams.update(SETTINGS)

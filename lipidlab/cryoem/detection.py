@@ -45,7 +45,7 @@ def _circles(ridges: np.ndarray, pixel: float) -> np.ndarray:
     radii = [SMALLEST / pixel]
     while radii[-1] < margin:
         radii.append(radii[-1] + max(BAND / pixel, 0.012 * radii[-1]))
-    return np.concatenate(parallel_map(peaks, radii))
+    return np.concatenate(parallel_map(peaks, radii, needs="this process"))
 
 
 def _along(image: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
-from threadpoolctl import threadpool_limits
 
 from lipidlab import checks
 from lipidlab.cache import cached
@@ -111,13 +110,8 @@ def measure(image: Image, length: float = 50, outline: contour.Contour | None = 
 def stream(make: Callable[[int], Segments], count: int) -> Segments:
     """Make so many vesicles' segments on all cores. Each image is dropped as soon as it has been measured."""
     checks.whole("The number of vesicles", count, 1, MAX_VESICLES)
-    with threadpool_limits(1, "blas"):
-        blocks = np.array_split(
-            np.arange(count), -(-count // 20)
-        )  # joined as they come, so that few small arrays pile up
-        return Segments.join(
-            parallel_map(lambda block: Segments.join([make(int(i)) for i in block]), blocks, "vesicles")
-        )
+    blocks = np.array_split(np.arange(count), -(-count // 20))  # joined as they come, so that few small arrays pile up
+    return Segments.join(parallel_map(lambda block: Segments.join([make(int(i)) for i in block]), blocks, "vesicles"))
 
 
 @cached

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lipidlab import checks
-from lipidlab.lattice.kernel import FREE, sweeper, weights_for
+from lipidlab.lattice.batch import Batch
+from lipidlab.lattice.kernel import FREE, weights_for
 from lipidlab.lattice.model import BLACK, GRAY, WHITE, Model, as_spins, total_terms
-from lipidlab.parallel import parallel_map, progress, threads
+from lipidlab.parallel import Needs, parallel_map, progress, threads
 
 MAX_SITES = 2**30  # in all replicas together; a site takes about 3 bytes
 MAX_REPLICAS = 10**7
 ROUND = 2**22  # attempts per lane between returns to Python, a tenth of a second, so that Ctrl-C is heard
+WORTH_SENDING = 10**7  # attempts in one batch's round, which then outlasts a trip to a cluster's worker
 UNIFORM = {"black": BLACK, "gray": GRAY, "white": WHITE}
 
 Start = str | Sequence[str] | np.ndarray
@@ -73,13 +76,11 @@ class Chains:
 
         self._width = 4 if self.count <= 4 * threads() else 32 if self.count <= 32 * threads() else 64
         self._couplings = np.repeat([m.couplings / m.T for m in models], replicas, axis=0)
-        self._weights = _aligned(weights_for(self._in_batches(self._couplings)), np.float32)
-        self._sweep = sweeper(
-            self._width, 0b11 | 0b100 * any(m.H for m in models) | 0b11000 * any(m.K or m.L for m in models)
-        )
+        self._weights = weights_for(self._in_batches(self._couplings)).astype(np.float32)
+        self._terms = 0b11 | 0b100 * any(m.H for m in models) | 0b11000 * any(m.K or m.L for m in models)
         batches = len(self._weights)
         states = lanes.integers(2**32, size=(batches, self._width // 4, 4), dtype=np.uint32)
-        self._generators = _aligned(states.transpose(0, 2, 1), np.uint32)
+        self._generators = states.transpose(0, 2, 1).copy()
         self._walkers = np.full((batches, 1), sites.integers(2**63), np.uint64)
 
         no_gray = np.repeat([m.is_ising for m in models], replicas)
@@ -106,7 +107,7 @@ class Chains:
         """Advance every chain by ``sweeps`` attempts per site."""
         checks.whole("sweeps", sweeps, 0)
         for length in self._rounds(sweeps, 1, label):
-            self._each_batch(lambda batch, length=length: self._advance(batch, length))  # type: ignore[misc]
+            self._each_batch(partial(Batch.advance, sweeps=length), length)
         return self
 
     def observe(self, of: Observable, frames: int, interval: int, label: str | None = None) -> np.ndarray:
@@ -131,13 +132,15 @@ class Chains:
         accept = change <= self._rng.exponential(size=self.count)
         self._spins = self._lanes_last(np.where(accept[:, None, None], mirrored, spins))
 
-    def _advance(self, b: int, sweeps: int) -> np.ndarray:
-        spins = self._spins[b]
-        self._sweep(spins, self._pins[b], self._held, self._weights[b], self._generators[b], self._walkers[b], sweeps)
-        return spins.transpose(2, 0, 1)
-
-    def _each_batch(self, function: Callable[[int], np.ndarray]) -> list[np.ndarray]:
-        return parallel_map(function, range(len(self._spins)))
+    def _each_batch(self, function: Callable[[Batch], np.ndarray], sweeps: int) -> list[np.ndarray]:
+        """Apply a function that advances a batch by so many sweeps to all of them, here or on a cluster."""
+        state = zip(self._spins, self._pins, self._weights, self._generators, self._walkers, strict=True)
+        batches = [Batch(*arrays, self._held, self._terms) for arrays in state]
+        needs: Needs = "nothing" if sweeps * self.size**2 * self._width >= WORTH_SENDING else "this process"
+        done = parallel_map(partial(Batch.after, function=function), batches, needs=needs)
+        for i, (batch, _) in enumerate(done):
+            self._spins[i], self._generators[i], self._walkers[i] = batch.spins, batch.generators, batch.walker
+        return [result for _, result in done]
 
     def _rounds(self, steps: int, sweeps: int, label: str | None) -> Iterator[int]:
         """Split ``steps`` of so many sweeps into rounds."""
@@ -151,10 +154,10 @@ class Chains:
         checks.whole("interval", interval, 1)
         for length in self._rounds(frames, interval, label):
 
-            def film(batch: int, length: int = length) -> np.ndarray:
-                return reduce(np.array(of(self._advance(batch, int(interval)))) for _ in range(length))
+            def film(batch: Batch, length: int = length) -> np.ndarray:
+                return reduce(np.array(of(batch.advance(int(interval)))) for _ in range(length))
 
-            yield np.concatenate(self._each_batch(film))[: self.count]
+            yield np.concatenate(self._each_batch(film, length * interval))[: self.count]
 
     def _per_chain(self, name: str, values: ArrayLike) -> np.ndarray:
         shape = (self.count, self.size, self.size)
@@ -180,7 +183,7 @@ class Chains:
         return np.resize(rows, (batches, self._width, *rows.shape[1:]))
 
     def _lanes_last(self, lattices: np.ndarray) -> np.ndarray:
-        return _aligned(self._in_batches(lattices).transpose(0, 2, 3, 1), np.int8)
+        return np.ascontiguousarray(self._in_batches(lattices).transpose(0, 2, 3, 1), np.int8)
 
 
 def check_memory(chains: int, size: int) -> None:
@@ -198,15 +201,6 @@ def _total(arrays: Iterator[np.ndarray]) -> np.ndarray:
     for array in arrays:
         total += array
     return total
-
-
-def _aligned(values: np.ndarray, dtype: type) -> np.ndarray:
-    """Copy to an array that starts on a cache line, so that no vector straddles two."""
-    size = values.size * np.dtype(dtype).itemsize
-    raw = np.empty(size + 64, np.uint8)
-    array: np.ndarray = raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(values.shape)
-    array[...] = values
-    return array
 
 
 def sample(

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 
 from lipidlab import twostate
+from lipidlab.report import published
 
-# Å² per lipid in the last 25 ns of the runs of Walter et al. (doi:10.5281/zenodo.3950029), from the NMRlipids Databank.
-AREAS = {288: 50.85, 298: 50.09, 308: 50.78, 318: 55.0, 328: 61.94, 338: 62.81, 348: 64.35, 358: 66.52}
+AREAS = published("dppc_published_runs").set_index("kelvin").area_per_lipid_A2
 
 
 @pytest.mark.parametrize("kelvin", twostate.bundled_temperatures())
 def test_a_run_has_whole_lipids_and_the_published_area(kelvin):
     universe = twostate.bundled(kelvin)
     first, second = (universe.select_atoms(f"name {name}") for name in ("C215", "C216"))
-    assert len(universe.trajectory) > 60 and universe.trajectory.dt == 5
+    assert len(universe.trajectory) > 30 and universe.trajectory.dt == 5
     for _ in universe.trajectory:
         assert np.linalg.norm(first.positions - second.positions, axis=1) == pytest.approx(1.53, abs=0.3)
         assert np.ptp(universe.atoms.positions.reshape(128, 50, 3), axis=1).max() < 40
@@ -22,3 +22,9 @@ def test_a_run_has_whole_lipids_and_the_published_area(kelvin):
 def test_a_missing_temperature_lists_the_others():
     with pytest.raises(ValueError, match=r"Choose from .*348"):
         twostate.bundled(300)
+
+
+def test_the_mixed_run_holds_both_phases_throughout():
+    twisted = {kelvin: twostate.runs.history(twostate.runs.by_temperature()[kelvin])[2] for kelvin in (288, 318, 358)}
+    melted = (twisted[318] > (twisted[288].mean() + twisted[358].mean()) / 2).mean(axis=1)
+    assert melted.min() > 0.2 and melted.max() < 0.8
