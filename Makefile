@@ -1,10 +1,11 @@
 PYTHON ?= python3
+PROFILE ?= quick
 BIN = .venv/bin
 
 .PHONY: book test benchmark
 
 book: .venv/installed
-	$(BIN)/lipidlab build
+	$(BIN)/lipidlab build --profile $(PROFILE)
 
 test: .venv/installed
 	$(BIN)/ruff check .

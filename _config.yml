@@ -18,13 +18,25 @@ parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.mathjax
-    - sphinx-mathjax-offline
-    - sphinx_exercise
-    - lipidlab.runner.extension
   recursive_update: true
   config:
+    extensions:  # in full, to leave out Jupyter Book's Thebe, which is unused and breaks a script on each page
+      - jupyter_book
+      - myst_nb
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_exercise
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinx.ext.mathjax
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinxcontrib.bibtex
+      - lipidlab.runner.directives
+      - lipidlab.runner.extension
     nb_custom_formats:
       .py: [jupytext.reads, {fmt: "py:percent"}]
     nb_execution_raise_on_error: true
@@ -33,6 +45,12 @@ sphinx:
     html_static_path: [book/_static]
     html_css_files: [lipidlab.css]
     html_copy_source: false
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    napoleon_use_ivar: true
+    add_module_names: false
+    bibtex_default_style: plain
+    suppress_warnings: [myst.domains, bibtex.duplicate_label]  # each chapter numbers its own references
     html_theme_options:
       navbar_persistent: []
       use_download_button: false

@@ -40,3 +40,12 @@ class Estimate:
         rows = np.asarray(samples, float)
         others = [statistic(mean) for mean in (rows.sum(0) - rows) / (len(rows) - 1)]
         return cls(float(statistic(rows.mean(0))), float(np.std(others) * math.sqrt(len(rows) - 1)))
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Format a number for people.
+
+    >>> number(0.012345), number(15600.0)
+    ('0.0123', '15,600')
+    """
+    return f"{value:,.0f}" if abs(value) >= 10**digits - 0.5 else f"{value:.{digits}g}"

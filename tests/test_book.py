@@ -2,9 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -14,6 +11,8 @@ from lipidlab.runner import book
 
 # The verdicts that hold across seeds in the quick profile.
 AGREE = {
+    "twostate": ["pairs", "accuracy", "gel-recall", "area-tracks-fluid", "volume"],
+    "ternary": ["tm-chain-trend", "tm-cis-below-trans"],
     "lattice": [
         "blume-capel-first-order",
         "monotonic-a",
@@ -34,16 +33,6 @@ AGREE = {
         "orientation-error",
     ],
 }
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    out = tmp_path_factory.mktemp("book")
-    done = subprocess.run(
-        [Path(sys.executable).with_name("lipidlab"), "build", "--out", out], capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    return out
 
 
 @pytest.mark.parametrize("chapter", book.chapters())
@@ -68,3 +57,7 @@ def test_pages_need_no_network_and_show_no_noise(built):
             text = page.read_text(encoding="utf-8")
             assert not re.findall(r'<(?:script|link|img)[^>]+(?:src|href)="(?:https?:)?//[^"]+', text), page
             assert not re.findall(r"it/s|Warning:|site-packages|\bnan\b(?!</span>)", text), page
+
+
+def test_no_page_is_over_10_mb(built):
+    assert max(page.stat().st_size for page in (built / "html").rglob("*.html")) < 10e6

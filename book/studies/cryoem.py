@@ -65,7 +65,7 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage, stats
 
-from lipidlab import cryoem, lattice, style
+from lipidlab import cryoem, lattice, style, ternary
 from lipidlab.cryoem import (
     classifiers,
     context,
@@ -119,8 +119,8 @@ mixtures = pd.DataFrame(
 
 
 def tie_line(ax):
-    outline = scattering.coexistence_outline()
-    ax.fill(outline.Chol, outline.DOPC, outline.DSPC, color="0.88")
+    outline = ternary.diagram_data()[2].regions()["Ld+Lo"]  # DSPC, DOPC and cholesterol
+    ax.fill(*outline.T[::-1], color="0.88")
     ax.plot(mixtures.Chol, mixtures.DOPC, mixtures.DSPC, "k", linewidth=1)
     ax.scatter(mixtures.Chol, mixtures.DOPC, mixtures.DSPC, s=30, c=plots.PHASES(fractions), edgecolors="k", zorder=3)
     ax.text(0.32, 0.37, 0.31, "Ld + Lo", ha="center")
@@ -142,12 +142,14 @@ report.figure("fig-1", fig)
 # %% [markdown]
 r"""
 ```{glue:figure} fig-1
+:name: cryoem-fig-1
 :alt: A triangular composition diagram with eleven points on a line, and bars of their Lo and Ld areas.
 
 **Fig. 1 of the paper.** The eleven samples on their tie line (in mole fractions), and their shares of each phase.
 ```
 
 ```{glue:figure} table-1
+:name: cryoem-table-1
 **Table 1 of the paper**, which is an input here. Lo packs more tightly, and is thicker.
 ```
 
@@ -162,7 +164,7 @@ g(w) = \sigma_e \Big[\sum_i V_i\,\rho_i(w) + \Phi_d(w)\Big].
 $$
 
 The constant $\sigma_e$ turns potential into a shift of the wave, and only the difference from ice matters.
- We bend this profile into a sphere with one Lo cap, turn it at random, and add up
+We bend this profile into a sphere with one Lo cap, turn it at random, and add up
 the shift along each ray. The lens then filters that projection: it multiplies each spatial frequency $s$ by the
 *contrast transfer function*
 
@@ -207,7 +209,18 @@ for ax, (title, pixels) in zip(axes.flat[1:], stages.items(), strict=True):
         interpolation="antialiased",
     )
     ax.set(xticks=[], yticks=[], frame_on=False, title=title)
-report.figure("fig-s4", fig)
+report.figure(
+    "fig-s4", fig, alt="A simulated vesicle, seen as a ring: first sharp, then blurred, then buried in noise."
+)
+
+defoci, noises = (0.5, 1, 1.5, 2.5, 4, 6), (0, 30, 60, 120, 240)
+views = [simulate(250, 0.5, 5, microscope=cryoem.Microscope(d, noise=n)).pixels for d in defoci for n in noises]
+sliders = {"Defocus (µm)": list(map(str, defoci)), "Noise": list(map(str, noises))}
+report.explorer(
+    "A half-ordered vesicle at the chosen defocus and noise.",
+    sliders,
+    [0.5 + (v - v.mean()) / (7 * v.std()) for v in views],
+)
 
 
 def pairs(images, titles):
@@ -237,6 +250,7 @@ report.table("table-2", pd.DataFrame(settings, ["ours", "paper"]).T.rename_axis(
 # %% [markdown]
 r"""
 ```{glue:figure} fig-s4
+:name: cryoem-fig-s4
 :alt: Two scattering profiles, and a vesicle after projection, after the lens and after adding noise.
 
 **Fig. S4 of the paper.** The steps to an image. A ray that grazes the vesicle runs a long way inside the membrane, so
@@ -245,6 +259,7 @@ itself, passes through the lens too (e); it is left out except in Table S1.
 ```
 
 ```{glue:figure} fig-2
+:name: cryoem-fig-2
 :alt: Eleven vesicles, each without noise inside a green and pink ring, and with noise below.
 
 **Fig. 2 of the paper.** One vesicle of each sample, before and after noise; bars are 20 nm. The ring is the truth that
@@ -252,8 +267,14 @@ we want back: the *ordered character*, the share of the signal there that comes 
 ```
 
 ```{glue:figure} table-2
+:name: cryoem-table-2
 **Table 2 of the paper.** The factor $m$ turns radians into gray levels. Like the paper we set it to match the contrast of
 real images; its value differs by about a factor of two, which may be a convention.
+```
+
+Try the microscope yourself, on a vesicle that is half Lo. Which defocus shows the two leaflets best? The paper's noise is 120.
+
+```{glue} explorer
 ```
 
 ## From an image to segments
@@ -347,6 +368,7 @@ report.claim("contrast", np.mean(np.ptp(ideal, axis=1)))
 # %% [markdown]
 r"""
 ```{glue:figure} fig-3
+:name: cryoem-fig-3
 :alt: A noisy vesicle with its traced contour; two smooth profiles with two troughs each; very noisy single profiles.
 
 **Fig. 3 of the paper.** Lo's troughs are further apart and deeper (b). Their distance is the thickness $D_{TT}$. In one
@@ -475,6 +497,7 @@ report.values(
 # %% [markdown]
 r"""
 ```{glue:figure} fig-4
+:name: cryoem-fig-4
 :alt: Accuracy dips and error peaks in the middle of the tie line, much the same for five methods.
 
 **Fig. 4 of the paper.** All five methods do worst in the middle, where there is most domain boundary, and differ little.
@@ -491,10 +514,12 @@ which profiles vary most, and it scores {glue:text}`s5_kmedoids_reduced`%.
 
 ````{dropdown} Tables 3 and 4: every method on every sample
 ```{glue:figure} table-3
+:name: cryoem-table-3
 **Table 3 of the paper.** The percentage of segments called Lo, with the paper's in brackets. Sample S*n* is 10*n*% Lo.
 ```
 
 ```{glue:figure} table-4
+:name: cryoem-table-4
 **Table 4 of the paper.** Accuracy in percent, with the paper's in brackets. An "n" marks size normalisation; the other
 supervised methods use size training.
 ```
@@ -554,6 +579,7 @@ report.values(blended=f"{blended.mean():.0%}", blended_errors=f"{blended[wrong].
 # %% [markdown]
 r"""
 ```{glue:figure} fig-5
+:name: cryoem-fig-5
 :alt: Six vesicles drawn as concentric green and pink rings, which mostly agree with the innermost.
 
 **Fig. 5 of the paper.** The first vesicle of six samples. The inner ring is the truth; then, outwards, come the decision
@@ -561,6 +587,7 @@ tree, boosted trees, random forest, logistic regression and nearest neighbours. 
 ```
 
 ```{glue:figure} fig-6
+:name: cryoem-fig-6
 :alt: Two vesicles at six tilts. As the Lo cap turns towards the beam, the boundary blurs or the cap vanishes from the rim.
 
 **Fig. 6 of the paper.** The angle is between the Lo cap and the beam; bars are 20 nm. An image shows only the rim. At
@@ -568,6 +595,7 @@ small angles S5's boundary runs along it and blends the phases, and S2's cap is 
 ```
 
 ```{glue:figure} fig-7
+:name: cryoem-fig-7
 :alt: Three matrices, one row per vesicle. Residuals gather at the edges of the central pink band.
 
 **Fig. 7 of the paper.** Every vesicle of S4, unrolled. The classifier has only seen pure phases, so it is too sure of
@@ -659,6 +687,7 @@ report.claim("domains", counted["corrected"], "Pairs of wrong segments survive t
 # %% [markdown]
 r"""
 ```{glue:figure} fig-8
+:name: cryoem-fig-8
 :alt: Mean profiles of the two phases in nine mixtures, and their thickness against Lo area.
 
 **Fig. 8 of the paper.** Profiles averaged by the phase that boosted trees assign, with the pure samples in black (a) and
@@ -666,6 +695,7 @@ dashed (b). Both thicknesses are recovered, though blends and mistakes pull the 
 ```
 
 ```{glue:figure} fig-9
+:name: cryoem-fig-9
 :alt: Nine panels in which the Ld and Lo fractions stay near their dashed true values at all sizes.
 
 **Fig. 9 of the paper.** Fractions of Ld (green) and Lo (pink) by vesicle size, with 95% intervals; the truth is dashed. All
@@ -673,6 +703,7 @@ sizes were given the same composition, and the method invents no trend.
 ```
 
 ```{glue:figure} fig-10
+:name: cryoem-fig-10
 :alt: Nine panels in which domain length grows with vesicle size, close to the dashed truth.
 
 **Fig. 10 of the paper.** Lengths of Ld (green) and Lo (pink) domains after the correction, with 95% intervals. They lie close to the truth
@@ -734,6 +765,7 @@ report.values(error_ratio=ratios[0], character_ratio=ratios[1], n_mixed=f"{ring_
 # %% [markdown]
 r"""
 ```{glue:figure} ring-network
+:name: cryoem-ring-network
 :alt: Bars of two kinds of error for four methods, shorter for the three that use neighbours.
 
 Errors on the same segments of S5, with traced contours. The dashed line is half of logistic regression's.
@@ -797,6 +829,7 @@ report.values(
 # %% [markdown]
 r"""
 ```{glue:figure} robustness
+:name: cryoem-robustness
 :alt: Accuracy against domain width, defocus, noise and contour error, with the ring network above logistic regression.
 
 The ring network is ahead in {glue:text}`wins` settings. The first panel has only mixed vesicles, with many domains.
@@ -862,12 +895,14 @@ report.values(hardest=needed.loc["critical", "long microemulsion"])
 # %% [markdown]
 r"""
 ```{glue:figure} raft-theories
+:name: cryoem-raft-theories
 :alt: Four noise-free vesicles ringed by their ordered character, above four overlapping histograms.
 
 One vesicle of each state without noise, and the patchiness measured from noisy images.
 ```
 
 ```{glue:figure} vesicles-needed
+:name: cryoem-vesicles-needed
 Vesicles needed to choose between two states with 95% confidence. These are rough: each rests on a difference of two means.
 ```
 
@@ -949,6 +984,7 @@ report.values(finding=finding)
 # %% [markdown]
 r"""
 ```{glue:figure} phase-map
+:name: cryoem-phase-map
 :alt: A micrograph whose vesicles are numbered and outlined in green and pink dots.
 
 The phase of each segment; the bar is 50 nm. Any segment that could not be classified gets an orange cross.
@@ -957,11 +993,13 @@ The phase of each segment; the bar is 50 nm. Any segment that could not be class
 {glue:text}`finding`
 
 ```{glue:figure} micrographs
+:name: cryoem-micrographs
 What was found in each frame, and what was left out.
 ```
 
 ````{dropdown} Each vesicle
 ```{glue:figure} vesicles
+:name: cryoem-vesicles
 Positions are in pixels and thickness in Å. The Lo fraction is the share of the rim's segments that are mostly Lo. Its
 95% interval allows for their number, and not for the unseen poles.
 The results folder has the whole table, and one with a row per segment.
@@ -1029,7 +1067,7 @@ The accepted ranges were fixed before this chapter first ran, though after explo
 ```{exercise} The first zero of the lens
 :label: cryoem-zero
 With $Q = 0$ the contrast transfer function first returns to zero at the spacing $1/s = \sqrt{\lambda\,\Delta Z}$. Check this
-at 1, 2.5 and 5 µm. The leaflets are about 30 Å apart: why not defocus further, for more contrast?
+at 1, 2.5 and 5 µm; the last spacing, in Å, is your `answer`. The leaflets are about 30 Å apart: why not defocus further, for more contrast?
 ```
 
 ```{solution-start} cryoem-zero
@@ -1044,6 +1082,7 @@ for defocus in (1, 2.5, 5):
     print(
         f"{defocus} µm: {1 / first_zero:.1f} Å, and by the formula {np.sqrt(imaging.WAVELENGTH * 1e4 * defocus):.1f} Å"
     )
+report.answer(1 / first_zero, within=0.3)
 
 # %% [markdown]
 r"""
@@ -1055,7 +1094,7 @@ At 5 µm the zero falls on the spacing of the leaflets, and the lens erases the 
 ```{exercise} How contrast grows with size
 :label: cryoem-size
 A ray that grazes a shell of radius $R$ and thickness $d$ runs about $2\sqrt{2Rd}$ inside it. Simulate noise-free Ld
-vesicles of several radii, and fit $p$ in (brightest − darkest pixel) $\propto R^p$. What do you expect?
+vesicles of several radii, and fit $p$ in (brightest − darkest pixel) $\propto R^p$. What do you expect for this `answer`?
 ```
 
 ```{solution-start} cryoem-size
@@ -1066,7 +1105,7 @@ vesicles of several radii, and fit $p$ in (brightest − darkest pixel) $\propto
 # %%
 radii = np.array([200, 400, 800])
 contrasts = [np.ptp(cryoem.simulate(radius, lo_fraction=0).clean) for radius in radii]
-print(f"power: {np.polyfit(np.log(radii), np.log(contrasts), 1)[0]:.2f}")
+report.answer(np.polyfit(np.log(radii), np.log(contrasts), 1)[0], within=0.1)
 
 # %% [markdown]
 r"""
@@ -1104,7 +1143,7 @@ Regression has learned that Lo is darker, and now finds too little of it. The ne
 ```{exercise} How many vesicles?
 :label: cryoem-count
 Even a perfect classifier sees only the rim. Let every vesicle be 20% Lo, draw orientations with `patterns.directions`,
-and pass them to `patterns.rim_fraction`. How many vesicles must you average for a standard error of 0.01? What share
+and pass them to `patterns.rim_fraction`. How many vesicles must you average for a standard error of 0.01 (your `answer`)? What share
 show no Lo at all?
 ```
 
@@ -1116,6 +1155,7 @@ show no Lo at all?
 # %%
 rims = patterns.rim_fraction(0.2, patterns.directions(np.random.default_rng(seed), 100_000))
 print(f"mean {rims.mean():.3f}; {(rims.std() / 0.01) ** 2:.0f} vesicles; {(rims == 0).mean():.0%} look pure")
+report.answer((rims.std() / 0.01) ** 2, within=15)
 
 # %% [markdown]
 r"""
@@ -1280,6 +1320,7 @@ report.figure("fig-s13", fig)
 r"""
 ````{dropdown} Figs. S1 to S5: the samples and the microscope
 ```{glue:figure} fig-s1
+:name: cryoem-fig-s1
 :alt: A triangular diagram with the two-phase region in gray, crossed by the tie line.
 
 **Fig. S1 of the paper.** The tie line, and the much-studied mixture 39:39:22 (star). The gray region is traced from the
@@ -1287,18 +1328,21 @@ measurements of Heberle et al., Biophys. J. 99, 3309 (2010), whose unlabelled ou
 ```
 
 ```{glue:figure} fig-s2
+:name: cryoem-fig-s2
 :alt: Two decaying, oscillating curves that lie on top of each other.
 
 **Fig. S2 of the paper.** Spherical aberration, here of a typical size, changes nothing that the blur lets through.
 ```
 
 ```{glue:figure} fig-s3
+:name: cryoem-fig-s3
 :alt: Contrast rises with radius for both phases, and is higher for Lo.
 
 **Fig. S3 of the paper.** Contrast, a profile's highest value less its lowest, depends on size as well as on phase.
 ```
 
 ```{glue:figure} fig-s5
+:name: cryoem-fig-s5
 :alt: Profiles at five radii, with troughs that deepen but do not move.
 
 **Fig. S5 of the paper.** In a larger vesicle the troughs are deeper, but hardly further apart.
@@ -1307,6 +1351,7 @@ measurements of Heberle et al., Biophys. J. 99, 3309 (2010), whose unlabelled ou
 
 ````{dropdown} Figs. S6 to S8 and Table S1: the classifiers
 ```{glue:figure} fig-s6
+:name: cryoem-fig-s6
 :alt: Thickness histograms with two overlapping Gaussians, the fitted Lo share, and the accuracy.
 
 **Fig. S6 of the paper.** The pure phases' thicknesses overlap (a). That is enough for the share of Lo (b), but not for
@@ -1314,18 +1359,21 @@ single segments (c). The ends score well only because the cutoff moves out of th
 ```
 
 ```{glue:figure} fig-s7
+:name: cryoem-fig-s7
 :alt: Accuracy against the number of components: flat for k-means, falling for k-medoids.
 
 **Fig. S7 of the paper.** A couple of principal components hold all that clustering needs. The rest only harm k-medoids.
 ```
 
 ```{glue:figure} fig-s8
+:name: cryoem-fig-s8
 :alt: Five two-by-two tables of counts, with most on the diagonal.
 
 **Fig. S8 of the paper.** Segments of S5 by true and predicted phase, with size training.
 ```
 
 ```{glue:figure} table-s1
+:name: cryoem-table-s1
 **Table S1 of the paper.** Accuracy on the same vesicles of S2, S5 and S8, without and with structural noise as strong as
 the projection, in both training and test.
 ```
@@ -1333,12 +1381,14 @@ the projection, in both training and test.
 
 ````{dropdown} Figs. S9 to S13: orientation, domain counts and noise
 ```{glue:figure} fig-s9
+:name: cryoem-fig-s9
 :alt: Histograms with a spike at zero and a peak at a sharp upper limit.
 
 **Fig. S9 of the paper.** The Lo fraction on the rim of one vesicle: often none, and otherwise usually more than the truth.
 ```
 
 ```{glue:figure} fig-s10
+:name: cryoem-fig-s10
 :alt: Three rings showing the correction, and domain counts that fall towards the truth after it.
 
 **Fig. S10 of the paper.** The correction on one vesicle, from the inside out (a), and the domains counted, with standard
@@ -1346,24 +1396,33 @@ errors (b) and 95% intervals (c).
 ```
 
 ```{glue:figure} fig-s11
+:name: cryoem-fig-s11
 :alt: A histogram of background pixels under a Gaussian curve.
 
 **Fig. S11 of the paper.** The background between the vesicles, with its Gaussian fit. {glue:text}`background`
 ```
 
 ```{glue:figure} fig-s12
+:name: cryoem-fig-s12
 :alt: Six histograms that narrow as the number of vesicles grows.
 
 **Fig. S12 of the paper.** The mean Lo fraction in 1,000 experiments of $N$ vesicles each, when the truth is 0.3.
 ```
 
 ```{glue:figure} fig-s13
+:name: cryoem-fig-s13
 :alt: Curves that fall with the number of vesicles; the one for S5 is zero throughout.
 
 **Fig. S13 of the paper.** That spread falls as $1/\sqrt N$. It is zero for S5, since a hemisphere covers half of any rim.
 ```
 ````
+"""
 
+# %% tags=["remove-cell"]
+report.close()
+
+# %% [markdown]
+r"""
 ## References
 
 ```{bibliography}

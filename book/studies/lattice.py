@@ -106,6 +106,7 @@ report.figure("fig-1", fig)
 # %% [markdown]
 r"""
 ```{glue:figure} fig-1
+:name: lattice-fig-1
 :alt: A membrane from the side. Scattered receptors leave the kinase alone; clustered ones gather ordered lipids and the kinase.
 
 **Fig. 1 of the paper**, as our own schematic. Clustered receptors hold a patch of ordered lipids, which recruits the kinase.
@@ -268,7 +269,16 @@ def diagram_with_snapshots(diagram, places, snapshots, titles):
 
 shown = [*shots.snapshots[:-1, 0], shots.snapshots[-1, abs(shots.snapshots[-1].mean((1, 2))).argmin()]]
 titles = [name.replace("microemulsion/", "") for name in examples]
-report.figure("fig-3", diagram_with_snapshots(main, examples.values(), shown, titles))
+alt = "A phase diagram with six coloured regions, beside eight patterns of black, white and gray."
+report.figure("fig-3", diagram_with_snapshots(main, examples.values(), shown, titles), alt)
+picked = np.linspace(0, grid, 2 * min(grid, 24) + 1)[1::2].astype(int)
+sliders = {
+    "kT / J": [f"{t:.2f}" for t in plane.temperatures[picked]],
+    "Δ / J": [f"{d:.2f}" for d in plane.deltas[picked]],
+}
+snapshots = main_images.snapshots[(picked[:, None] * grid + picked).ravel(), 0]
+ground = plots.picture(main)[np.ix_(picked[::-1], picked)]
+report.explorer("A snapshot of the lattice at the chosen point.", sliders, (snapshots + 1) / 2, ground)
 report.claim(
     "six-regions",
     sum(main.share(phase) >= 0.005 for phase in CLASSES),
@@ -278,6 +288,7 @@ report.claim(
 # %% [markdown]
 r"""
 ```{glue:figure} fig-3
+:name: lattice-fig-3
 :alt: Phase diagram in Δ and temperature with six coloured regions, beside eight lattice snapshots.
 
 **Fig. 3 of the paper.** The phase diagram, darker where the networks are less sure, with snapshots from the numbered
@@ -287,7 +298,11 @@ points. Number 8 is the least uniform of 16 quenches: cold ones often stick in t
 In the blue region the membrane separates, and so small a box is all black or all white. Heating mixes it into a fluid.
 Between the two runs a yellow band of large, fluctuating patches: critical on the left (2), and outlined in surfactant
 on the right (4). The network gives both one label. More surfactant gives stripes (lamellar), then a grid (crystal),
-and then takes over altogether.
+and then takes over altogether. Point at the diagram below, or move the sliders, to see a cell's snapshot.
+
+```{glue} explorer
+```
+
 
 ### The same networks, elsewhere
 
@@ -342,6 +357,7 @@ report.claim(
 # %% [markdown]
 r"""
 ```{glue:figure} fig-4
+:name: lattice-fig-4
 :alt: Four phase diagrams at growing surfactant strength.
 
 **Fig. 4 of the paper.** With a weak surfactant, black/white borders directly on gray. A stronger one puts patterned
@@ -349,6 +365,7 @@ states between them. At $L = 6$ the network calls {glue:text}`crystal_share` of 
 ```
 
 ```{glue:figure} fig-5
+:name: lattice-fig-5
 :alt: Two phase diagrams of the Blume-Capel model, without and with a field.
 
 **Fig. 5 of the paper.** The Blume-Capel model. Gray is no surfactant here, so yellow can only mean critical. The
@@ -429,6 +446,7 @@ report.figure("fig-7", fig)
 # %% [markdown]
 r"""
 ```{glue:figure} fig-s9
+:name: lattice-fig-s9
 :alt: The pale phase diagram with a dashed critical line along the edge of the blue region and a dotted Lifshitz line to its right.
 
 **Fig. S9 of the paper**, with our own measurements in place of Gompper and Schick's lines. The critical line follows the
@@ -436,6 +454,7 @@ network's edge of black/white. The Lifshitz line crosses the fluid and the yello
 ```
 
 ```{glue:figure} fig-7
+:name: lattice-fig-7
 :alt: Three schematic phase diagrams with the same four regions.
 
 **Fig. 7 of the paper**, as our own schematic from its description; nothing here is computed. Other theories of rafts
@@ -478,6 +497,7 @@ report.claim("length-c", first_dip["C"], "The two lowest values are close.")
 # %% [markdown]
 r"""
 ```{glue:figure} fig-s6
+:name: lattice-fig-s6
 :alt: Snapshots and correlation functions at three points. A decays steadily, B has a very shallow dip and C a clear one.
 
 **Fig. S6 of the paper.** A is critical. B is a microemulsion with a very shallow dip at {glue:text}`dip_b` sites
@@ -522,6 +542,7 @@ report.figure("fig-2", fig)
 # %% [markdown]
 r"""
 ```{glue:figure} fig-2
+:name: lattice-fig-2
 :alt: An averaged image feeds a network, which colours a phase diagram. Below, four lattices show the two states of the binding calculation.
 
 **Fig. 2 of the paper.** The whole method, at point B: from an image (a) to a cell of the diagram (b), and the two
@@ -648,6 +669,7 @@ report.table("binding-energies", pd.concat(everything, names=["plane", None]).dr
 # %% [markdown]
 r"""
 ```{glue:figure} fig-6
+:name: lattice-fig-6
 :alt: Four pale phase diagrams with diamonds coloured by binding energy. The darkest lie near the tricritical point and in the field.
 
 **Fig. 6 of the paper.** Red diamonds attract and blue ones repel; a cross is an unsettled point. Binding is modest along
@@ -742,6 +764,7 @@ report.claim(
 # %% [markdown]
 r"""
 ```{glue:figure} landscape
+:name: lattice-landscape
 :alt: Rings of attraction and repulsion round three receptors, and a plot on which two methods fall on the diagonal.
 
 (a) In a microemulsion each receptor has an attractive rim and then a repulsive ring. The three rings meet at the
@@ -749,6 +772,7 @@ kinase's site. (b) Bennett's method agrees with the ratio. They share chains, so
 ```
 
 ```{glue:figure} fig-s5
+:name: lattice-fig-s5
 :alt: A snapshot and an average at the tricritical point, and the free energy against distance by two methods.
 
 **Fig. S5 of the paper.** The kinase's free energy along a row at the tricritical point, in a box of {glue:text}`box`
@@ -867,6 +891,7 @@ report.claim(
 # %% [markdown]
 r"""
 ```{glue:figure} tricritical
+:name: lattice-tricritical
 :alt: Binding energies track the logarithm of the far white probability; curves for two box sizes; two power laws.
 
 (a) Each binding energy lies just above the floor that rarity sets (bar). (b) Binding at the tricritical $\Delta$ in
@@ -917,6 +942,7 @@ report.values(
 # %% [markdown]
 r"""
 ```{glue:figure} lamellar
+:name: lattice-lamellar
 :alt: Two phase diagrams and a map of their energy difference. The lamellar lobe is absent from the second.
 
 The red lamellar wedge, or *lobe* (left), vanishes from a white start (middle). On the right, brown marks where the
@@ -993,6 +1019,7 @@ report.values(
 # %% [markdown]
 r"""
 ```{glue:figure} convolutional
+:name: lattice-convolutional
 :alt: A phase diagram with seven classes, and a bar chart of four methods' error rates.
 
 The convolutional network splits the yellow band in two. The bars are errors on {glue:text}`n_unseen` new state points.
@@ -1051,6 +1078,7 @@ report.values(
 # %% [markdown]
 r"""
 ```{glue:figure} your-system
+:name: lattice-your-system
 :alt: The phase diagram for the chosen parameters, with one snapshot for each class found.
 
 Your cross-section, with a snapshot from the surest cell of each class. The networks know only six classes, so look at
@@ -1137,7 +1165,7 @@ choose for your own system.
 ```{exercise} Onsager's energy
 :label: lattice-onsager
 At its critical temperature, $2/\ln(1 + \sqrt2)$, the infinite Ising model has an energy of exactly $-\sqrt2$ per site.
-Measure it on lattices of side 8, 16 and 32. How does the difference shrink?
+Measure it on lattices of side 8, 16 and 32. How does the difference shrink? Its size at side 8 is your `answer`.
 ```
 
 ```{solution-start} lattice-onsager
@@ -1147,10 +1175,11 @@ Measure it on lattices of side 8, 16 and 32. How does the difference shrink?
 
 # %%
 onsager = lattice.Model.ising(2 / np.log(1 + np.sqrt(2)))
-for side in (8, 16, 32):
+for side in (32, 16, 8):
     chains = lattice.Chains(onsager, side, replicas=64, start="white", seed=seed).run(2000)
     gap = chains.average(100, 50, onsager.energy) / side**2 + np.sqrt(2)
     print(f"side {side}: off by {Estimate.of_mean(gap)}")
+report.answer(abs(gap.mean()), within=0.02)
 
 # %% [markdown]
 r"""
@@ -1216,7 +1245,7 @@ wide spacings the kinase no longer feels them.
 Let the swap's cost $\Delta U_{1\to2}$ be Gaussian with mean $\Delta F + s^2/2$, and $\Delta U_{2\to1}$ with mean
 $-\Delta F + s^2/2$, both with standard deviation $s$, in $kT$. Sample 100 of each for $\Delta F = 1$ and $s = 3$. Estimate
 $\Delta F$ by Bennett's formula with $C = 0$, and by Jarzynski's $-\ln\langle e^{-\Delta U_{1\to2}}\rangle$. Repeat 200
-times. Which is biased?
+times. Which is biased? The mean of Bennett's estimates is your `answer`.
 ```
 
 ```{solution-start} lattice-bennett
@@ -1230,6 +1259,7 @@ two_sided = -np.log((1 / (1 + np.exp(forward))).mean(axis=1) / (1 / (1 + np.exp(
 one_sided = -np.log(np.exp(-forward).mean(axis=1))
 print(f"Bennett:   mean {two_sided.mean():.2f}, spread {two_sided.std():.2f}")
 print(f"Jarzynski: mean {one_sided.mean():.2f}, spread {one_sided.std():.2f}")
+report.answer(two_sided.mean(), within=0.1)
 
 # %% [markdown]
 r"""
@@ -1306,7 +1336,7 @@ for ax, outputs, names, title in zip(
             markeredgecolor="0.3",
             markeredgewidth=0.3,
         )
-    ax.axvline(onsager.T, color="k", linestyle="--", linewidth=1)
+    ax.axvline(2 / np.log(1 + np.sqrt(2)), color="k", linestyle="--", linewidth=1)
     ax.set(xlabel="kT / J", title=title)
 axes[0].set_ylabel("mean output")
 plots.legend(fig, CLASSES[:3])
@@ -1339,6 +1369,7 @@ report.figure("fig-s10", fig)
 r"""
 ````{dropdown} Fig. S1: the training points, and each network alone
 ```{glue:figure} fig-s1
+:name: lattice-fig-s1
 :alt: Training points on the phase diagram, the diagrams of the two networks, and fluid and gray images.
 
 **Fig. S1 of the paper.** The snapshot network merges three classes as "structured". Panel d shows why it is needed:
@@ -1353,12 +1384,14 @@ $\langle\sigma\sigma'\rangle$ is over 0.55 of the non-gray fraction. Anything el
 
 ````{dropdown} Figs. S2 and S3: more cross-sections
 ```{glue:figure} fig-s2
+:name: lattice-fig-s2
 :alt: Two phase diagrams with K = 0.
 
 **Fig. S2 of the paper.** Without $K$, the same regions appear at lower $\Delta$.
 ```
 
 ```{glue:figure} fig-s3
+:name: lattice-fig-s3
 :alt: Two phase diagrams in a field, in which the blue region grows.
 
 **Fig. S3 of the paper.** A field widens the blue region, which now means black alone. As in Fig. 5, yellow here
@@ -1368,6 +1401,7 @@ marks an uneven fluid, and is no sign of a critical point.
 
 ````{dropdown} Fig. S4: two single sites
 ```{glue:figure} fig-s4
+:name: lattice-fig-s4
 :alt: Three pale phase diagrams with diamonds for the binding energy of two single sites.
 
 **Fig. S4 of the paper.** One pinned site, 3 from the kinase, gives the pattern of Fig. 6 more weakly.
@@ -1376,6 +1410,7 @@ marks an uneven fluid, and is no sign of a critical point.
 
 ````{dropdown} Figs. S7 and S8: the network against known answers
 ```{glue:figure} fig-s7
+:name: lattice-fig-s7
 :alt: Network outputs against temperature for the Ising model, crossing near the exact transition.
 
 **Fig. S7 of the paper.** Black/white ends at {glue:text}`ising_general` for the general network, and at
@@ -1384,6 +1419,7 @@ training temperatures stop 0.12 short of that line on either side, which itself 
 ```
 
 ```{glue:figure} fig-s8
+:name: lattice-fig-s8
 :alt: The Blume-Capel diagram with the literature's boundary and the mean-field line drawn over it.
 
 **Fig. S8 of the paper.** The network against the boundary tabulated by Butera and Pernici (2018), and against mean-field
@@ -1393,6 +1429,7 @@ theory, which ignores fluctuations and puts the transition far too high.
 
 ````{dropdown} Fig. S10: from tricritical to Ising
 ```{glue:figure} fig-s10
+:name: lattice-fig-s10
 :alt: Flow lines leading from a tricritical fixed point past an Ising fixed point.
 
 **Fig. S10 of the paper**, as our own schematic. The arrows show how a membrane seems to change as it is viewed more and
@@ -1406,7 +1443,13 @@ Energies are in $kT$: by Bennett's method, and by the ratio of the probabilities
 ```{glue} binding-energies
 ```
 ````
+"""
 
+# %% tags=["remove-cell"]
+report.close()
+
+# %% [markdown]
+r"""
 ## References
 
 ```{bibliography}

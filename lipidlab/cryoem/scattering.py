@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
@@ -109,8 +107,3 @@ Profiles = tuple[Profile, Profile]  # Ld, then Lo
 def default_profiles() -> Profiles:
     """Return the profiles of Table 1's Ld and Lo phases."""
     return LD.profile(), LO.profile()
-
-
-def coexistence_outline() -> pd.DataFrame:
-    """Return the measured edge of the Ld + Lo region of DSPC/DOPC/Chol at 23 °C, from Heberle et al. (2010)."""
-    return pd.read_csv(Path(__file__).parents[1] / "data" / "dspc_dopc_chol.csv")

@@ -46,12 +46,15 @@ def proteins(ax: Axes, mask: np.ndarray, kinase: tuple[int, int] | None = None) 
     return ax
 
 
+def picture(diagram: Diagram) -> np.ndarray:
+    """Return each cell's RGB: its class's colour, darkened as its confidence falls."""
+    return np.array([to_rgb(COLOURS[name]) for name in diagram.classes])[diagram.phases] * diagram.confidence[..., None]
+
+
 def diagram(ax: Axes, diagram: Diagram, title: str | None = None, pale: bool = False) -> Axes:
-    """Draw each cell in its class's colour, darkened as its confidence falls."""
+    """Draw a diagram's ``picture``."""
     plane = diagram.plane
-    image = (
-        np.array([to_rgb(COLOURS[name]) for name in diagram.classes])[diagram.phases] * diagram.confidence[..., None]
-    )
+    image = picture(diagram)
     ax.imshow(
         0.62 + 0.38 * image if pale else image,
         origin="lower",

@@ -1,8 +1,9 @@
-"""What ``lipidlab run`` and ``lipidlab build`` do."""
+"""What ``lipidlab run``, ``build`` and ``notebooks`` do."""
 
 import json
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -43,3 +44,17 @@ def build(values: dict[str, dict[str, Any]], out: Path) -> Path:
             notebooks[chapter] = files[f"{chapter}.ipynb"]
         render.render_book(notebooks, new / "html")
     return out / "html" / "index.html"
+
+
+def notebooks(values: dict[str, dict[str, Any]], folder: Path, student: bool) -> Iterator[str]:
+    """Write each chapter to ``folder`` as a plain notebook, and yield what became of it."""
+    from lipidlab.runner.notebooks import plain
+
+    output = Output(folder)
+    for chapter in values:
+        name = f"{chapter}.ipynb"
+        if output.may_write(name):
+            print(f"Running {chapter}", file=sys.stderr, flush=True)
+            yield str(output.add(name, plain(execute(chapter, values[chapter])[name], student)))
+        else:
+            yield f"Kept {folder / name}, which has been edited. Move it away to get a new one."

@@ -6,6 +6,7 @@ complete, and if the run is killed while it moves them into place, the next run 
 """
 
 import json
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -67,11 +68,18 @@ class Output:
                 shutil.rmtree(new, ignore_errors=True)
                 self._move_into_place()
 
+    def may_write(self, name: str) -> bool:
+        """Return whether a file is absent, or just as lipidlab left it."""
+        if self.folder.exists() and not self.folder.is_dir():
+            raise ValueError(f"{self.folder} is a file. Give a folder.")
+        return not os.path.lexists(self.folder / name) or self._is_ours(self.folder / name, self._written())
+
     def add(self, name: str, data: bytes) -> Path:
         """Write one file beside the present results."""
-        if (self.folder / name).exists():
-            self._refuse_foreign_files()
-        write(self.folder, {name: data})
+        if not self.may_write(name):
+            raise ValueError(f"{self.folder / name} has been edited, and is left alone. Move it away.")
+        write(self.private, {"added": data})
+        (self.private / "added").replace(self.folder / name)
         self.adopt([self.folder / name])
         return self.folder / name
 

@@ -8,7 +8,7 @@ import ast
 import math
 import numbers
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -132,6 +132,15 @@ def resolve(chapter: str, profile: str = "quick", *changes: Mapping[str, object]
             raise ValueError(f"{chapter} has no parameter {name!r}. {book.suggest(name, parameters)}")
         values.update(settings)
     return {name: parameters[name].convert(value) for name, value in values.items()}
+
+
+def described(chapter: str) -> Iterator[tuple[str, str, str]]:
+    """Yield each parameter's name, its value in each profile, and its meaning with its unit and limits."""
+    quick, paper = (resolve(chapter, profile) for profile in book.PROFILES)
+    for name, p in declared(chapter).items():
+        about = "; ".join(filter(None, [p.unit, p.limits and "{:g} to {:g}".format(*p.limits)]))
+        value = f"{quick[name]!r}" + (f" (paper: {paper[name]!r})" if paper[name] != quick[name] else "")
+        yield name, value, p.meaning + (about and f" ({about})")
 
 
 def rewrite(cell: str, values: Mapping[str, object]) -> str:

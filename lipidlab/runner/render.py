@@ -1,5 +1,6 @@
 """Turning executed chapters into web pages. Everything that is particular to Jupyter Book 1 is here."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import click
 import yaml
 
 from lipidlab.runner import book
@@ -28,7 +30,7 @@ def _settings(whole: bool) -> dict[str, Any]:
     settings["execute"] = {"execute_notebooks": "off"}
     settings["only_build_toc_files"] = False
     del settings["sphinx"]["config"]["nb_custom_formats"]
-    settings["sphinx"]["extra_extensions"].remove("lipidlab.runner.extension")
+    settings["sphinx"]["config"]["extensions"].remove("lipidlab.runner.extension")
     return settings
 
 
@@ -40,7 +42,10 @@ def _render(notebooks: dict[str, bytes], contents: str, html: Path, whole: bool)
             if page.is_file() and (
                 name.parts[0] == "_static" or page.suffix == ".bib" or (whole and page.suffix == ".md")
             ):
-                notebooks = notebooks | {name.as_posix(): page.read_bytes()}
+                data = page.read_bytes()  # pages name the chapters' scripts, which are notebooks here
+                notebooks = notebooks | {
+                    name.as_posix(): re.sub(rb"(studies/\w+)\.py\b(?=::|\r?$)", rb"\1.ipynb", data, flags=re.M)
+                }
         for file, data in notebooks.items():
             (stage / file).parent.mkdir(parents=True, exist_ok=True)
             (stage / file).write_bytes(data)
@@ -56,9 +61,17 @@ def _render(notebooks: dict[str, bytes], contents: str, html: Path, whole: bool)
             "--keep-going",
             "-q",
         ]
-        done = subprocess.run(command, cwd=stage, capture_output=True, encoding="utf-8", errors="replace")
+        done = subprocess.run(
+            command,
+            cwd=stage,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
         if done.returncode:
-            warnings = [line for line in done.stderr.splitlines() if "WARNING" in line or "ERROR" in line]
+            warnings = [
+                line for line in click.unstyle(done.stderr).splitlines() if "WARNING" in line or "ERROR" in line
+            ]
             raise ValueError("The pages did not render:\n" + ("\n".join(warnings) or done.stderr).replace(scratch, ""))
         shutil.copytree(
             stage / "_build" / "html",

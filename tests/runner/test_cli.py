@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import psutil
 import pytest
 
@@ -117,3 +118,16 @@ def test_heavy_libraries_load_only_when_needed(code, heavy):
         subprocess.run([sys.executable, "-c", f"{code}; import sys; sys.exit({heavy!r} in sys.modules)"]).returncode
         == 0
     )
+
+
+def test_a_sweep_keeps_the_values_that_work(toy):
+    source = toy / "studies" / "toy.py"
+    claim = '[dict(id="twice", computed=2 * count, error=1, verdict="agrees", published="4", low=3, high=5)]'
+    ending = f'import json\nPath(os.environ["LIPIDLAB_RESULTS"]).mkdir()\nPath(os.environ["LIPIDLAB_RESULTS"], "claims.json").write_text(json.dumps({claim}))\n'  # noqa: E501
+    source.write_text(source.read_text(encoding="utf-8") + ending, encoding="utf-8")
+    done = lipidlab(toy, "sweep", "toy", "count", "-1,2,13,=A1,5", "-p", "rate", "-2", "--out", "out")
+    assert done.returncode == 1 and "3 of 5 values failed" in done.stderr and "Traceback" not in done.stderr
+    table = pd.read_csv("out/sweep.csv")
+    assert table["count"].tolist() == ["-1", "2", "13", "'=A1", "5"]
+    assert table.computed.dropna().tolist() == [4, 10] and "unlucky" in table.problem[2]
+    assert Path("out/sweep.png").stat().st_size and Path("out/5-5/toy.ipynb").exists()
