@@ -296,7 +296,7 @@ def top_view(ax, kelvin, frame=-1):
 
 
 kelvins = np.array(list(data))
-share = {kelvin: over_time(fluid[kelvin]) for kelvin in data}
+share = {kelvin: max(over_time(fluid[kelvin]), over_lipids(fluid[kelvin]), key=lambda e: e.error) for kelvin in data}
 means = {name: [over_time(run[name]) for run in data.values()] for name in ("area", "volume")}
 x_fluid, areas, volumes = ([e.value for e in each] for each in (share.values(), *means.values()))
 authors = published("dppc_published_runs")
@@ -372,8 +372,8 @@ Databank; our fluid starts were stretched towards them, so that agreement proves
 ```
 
 The classifier saw only single lipids' shapes, yet its fluid fraction follows the whole bilayer's area. The fit gives gel
-and fluid lipids {glue:text}`two-area`, and {glue:text}`two-volume`. It misses the fluid's steady swelling with heat, which
-two fixed states cannot show. Step through the last ten frames of each run, and watch which lipids flicker.
+and fluid lipids {glue:text}`two-area`, and {glue:text}`two-volume`. Two fixed states cannot
+show that the fluid itself swells with heat. Step through the last ten frames of each run, and watch which lipids flicker.
 
 ```{glue} explorer
 ```
@@ -617,10 +617,12 @@ known $J$ on our own graph of neighbours.
 
 # %%
 def coupling(states, links):
-    """J and h, with errors from leaving out each fifth of the frames."""
-    columns = np.stack([states, *ising.surroundings(states, links)])
-    others = [ising.fit(*np.delete(columns, block, axis=1)) for block in np.array_split(range(len(states)), 5)]
-    return [Estimate(*pair) for pair in zip(ising.fit(*columns), 2 * np.std(others, axis=0), strict=True)]
+    """J and h, with errors from leaving out each fifth of the frames, or of the lipids if those are larger."""
+    columns, errors = np.stack([states, *ising.surroundings(states, links)]), []
+    for axis in (1, 2):
+        fifths = np.array_split(range(columns.shape[axis]), 5)
+        errors.append(2 * np.std([ising.fit(*np.delete(columns, fifth, axis)) for fifth in fifths], axis=0))
+    return [Estimate(*pair) for pair in zip(ising.fit(*columns), np.max(errors, axis=0), strict=True)]
 
 
 known = (0, 0.05, 0.1, 0.15, 0.2)
@@ -675,7 +677,7 @@ r"""
 :alt: The fit recovers known couplings, the mixed run follows an S-shaped curve, and the fitted coupling varies with temperature.
 
 The fit recovers a known coupling, and wrong labels bias it low (a). The fitted line, drawn as a probability, against the mixed run (b), and the
-coupling in each run (c).
+coupling in each run (c). The gel runs hold too few fluid lipids to fix it.
 ```
 
 In the mixed run $J$ = {glue:text}`J-mixed` and $h$ = {glue:text}`h-mixed`. To separate into phases, an Ising model with
@@ -689,7 +691,7 @@ temperatures, and leaves melting to $h$. A fair test of that needs runs long eno
 ````{dropdown} J and h in every run
 ```{glue:figure} couplings
 :name: twostate-couplings
-The errors come from five stretches of each run, and so miss whatever is slower.
+The errors miss whatever is slower than a run. In the gel runs, a handful of fluid lipids decides the fit.
 ```
 ````
 
