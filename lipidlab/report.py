@@ -41,7 +41,8 @@ def glue(name: str, shown: object, visible: bool = True) -> None:
     if visible:
         display(shown, metadata=metadata)
     else:
-        kind, text = ("html", shown.data) if isinstance(shown, HTML) else ("plain", str(shown))
+        # myst-nb evaluates plain text as a literal, so without quotes 2,430 would become a tuple.
+        kind, text = ("html", shown.data) if isinstance(shown, HTML) else ("plain", repr(str(shown)))
         display({f"{HIDDEN}text/{kind}": text}, raw=True, metadata=metadata)
 
 

@@ -52,3 +52,13 @@ def test_text_stays_text_in_pages_and_spreadsheets(shown, tmp_path):
 def test_the_jackknife_of_a_mean_is_its_standard_error():
     samples = [1.0, 4.0, 2.0, 8.0]
     assert vars(Estimate.jackknife(float, samples)) == pytest.approx(vars(Estimate.of_mean(samples)))
+
+
+@pytest.mark.parametrize("text", ["2,430", "0.10", "it's <b>", "1e5"])
+def test_a_number_reaches_the_prose_as_it_was_written(monkeypatch, text):
+    from myst_nb.ext.glue.utils import format_plain_text
+
+    sent = {}
+    monkeypatch.setattr(report, "display", lambda data, **_: sent.update(data))
+    report.Report("lattice").values(x=text)
+    assert [format_plain_text(each, "s") for each in sent.values()] == [text]

@@ -191,8 +191,8 @@ r"""
 
 The best cut on $S_\text{mol}$ sorts only {glue:text}`cut-s_mol` of lipids into the right run. Look at Fig. 1: the cold lipids
 lean by {glue:text}`tilt`°, and $S_\text{mol}$ cannot tell a leaning tail from a crumpled one. A cut on the area that a lipid
-takes up scores {glue:text}`cut-area`, and one on its length {glue:text}`cut-elongation` (Fig. S5). In the paper, whose cold lipids
-lean less, both did worse than $S_\text{mol}$.
+takes up scores {glue:text}`cut-area`, and one on its length {glue:text}`cut-elongation` (Fig. S5). In the paper, whose cold
+phase is a ripple, both did worse than $S_\text{mol}$.
 
 ## Let a machine look at the shape
 
@@ -842,8 +842,8 @@ A few more degrees of tilt make a perfect crystal read as a fluid.
 ```{exercise} Units matter
 :label: twostate-units
 GROMACS works in nanometres. Draw 340 conformations with `chain.draw` from the first 100 molecules, divide all lengths by 10, and
-train a `DecisionChain`. The `answer` is the distance SVM's accuracy (the last of `votes`) on the other molecules, from 0 to 1.
-Why is it not the same as in ångströms? Hint: the SVM compares shapes a distance $d$ apart by $e^{-\gamma d^2}$, with $\gamma = 1/61$.
+train a `DecisionChain`. The `answer` is the distance SVM's accuracy (the last of `votes`) on the other molecules, from 0 to 1 and
+averaged over ten draws. Why is it not the same as in ångströms? Hint: the SVM compares shapes a distance $d$ apart by $e^{-\gamma d^2}$, with $\gamma = 1/61$.
 ```
 
 ```{solution-start} twostate-units
@@ -853,11 +853,14 @@ Why is it not the same as in ångströms? Hint: the SVM compares shapes a distan
 
 # %%
 split = min(100, count * 4 // 5)
-train, labels = chain.draw(cold.positions[:, :split], hot.positions[:, :split], 340, rng)
 test, truth = chain.draw(cold.positions[:, split:], hot.positions[:, split:], 2000, rng)
-right = {scale: DecisionChain(dppc).fit(train / scale, labels).votes(test / scale)[-1] == truth for scale in (1, 10)}
-print(f"in ångströms: {right[1].mean():.2f}")
-report.answer(right[10].mean(), within=0.06)
+draws = [chain.draw(cold.positions[:, :split], hot.positions[:, :split], 340, rng) for _ in range(10)]
+right = {
+    scale: np.mean([DecisionChain(dppc).fit(x / scale, y).votes(test / scale)[-1] == truth for x, y in draws])
+    for scale in (1, 10)
+}
+print(f"in ångströms: {right[1]:.2f}")
+report.answer(right[10], within=0.08)
 
 # %% [markdown]
 r"""

@@ -1,5 +1,6 @@
 """Turning an executed chapter into a notebook for plain JupyterLab, with or without its solutions."""
 
+import ast
 import re
 from typing import Any
 
@@ -37,7 +38,7 @@ def plain(executed: bytes, student: bool) -> bytes:
         for output in list(cell.get("outputs", [])):
             scrap = output.get("metadata", {}).pop("scrapbook", {})
             if scrap.get("mime_prefix"):
-                numbers[scrap["name"]] = output.data.get(f"{HIDDEN}text/plain", "")
+                numbers[scrap["name"]] = ast.literal_eval(output.data.get(f"{HIDDEN}text/plain", "None"))
                 cell.outputs.remove(output)
         tags = cell.metadata.get("tags", [])
         cell.metadata = nbformat.from_dict({"tags": ["parameters"]} if "parameters" in tags else {})
