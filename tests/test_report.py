@@ -56,7 +56,7 @@ def test_the_jackknife_of_a_mean_is_its_standard_error():
 
 @pytest.mark.parametrize("text", ["2,430", "0.10", "it's <b>", "1e5"])
 def test_a_number_reaches_the_prose_as_it_was_written(monkeypatch, text):
-    from myst_nb.ext.glue.utils import format_plain_text
+    from myst_nb.core.variables import format_plain_text
 
     sent = {}
     monkeypatch.setattr(report, "display", lambda data, **_: sent.update(data))
