@@ -57,6 +57,16 @@ class Stage:
         """Return the dynamics that follow this stage."""
         return dynamics(name, self, kelvin, ps, changes)
 
+    def origin(self) -> str:
+        """Return all that decides this stage's course: the stages before it, and its settings apart from the length."""
+        before = self.start if isinstance(self.start, str) else self.start.origin() + mdp(self.start.settings)
+        return f"{before}\n{mdp(self.settings | {'nsteps': 'any'})}"
+
+
+def mdp(settings: dict[str, object]) -> str:
+    """Return settings as the text of a GROMACS parameter file."""
+    return "".join(f"{key} = {value}\n" for key, value in settings.items())
+
 
 def dynamics(name: str, start: Stage | str, kelvin: int, ps: float, changes: dict[str, object] | None = None) -> Stage:
     """Return ``ps`` picoseconds at ``kelvin``. A bare or minimised structure gets fresh velocities."""

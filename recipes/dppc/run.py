@@ -51,16 +51,28 @@ class Simulator:
     def run(self, stage: Stage) -> str:
         """Run what is left of ``stage`` and of those before it, and return its final structure's name."""
         start = stage.start if isinstance(stage.start, str) else self.run(stage.start)
-        name, settings = stage.name, "".join(f"{key} = {value}\n" for key, value in stage.settings.items())
-        finished = self.folder / f"{name}.finished"
+        name, settings = stage.name, protocol.mdp(stage.settings)
+        finished, final = self.folder / f"{name}.finished", self.folder / f"{name}.gro"
         with self.locks[name]:
+            self.check_origin(stage)
             if not finished.exists() or finished.read_text() != settings:
                 print(f"running {name}", flush=True)
+                final.unlink(missing_ok=True)
                 (self.folder / f"{name}.mdp").write_text(settings)
                 self.gmx("grompp", "-f", f"{name}.mdp", "-c", start, "-n", "-o", name, "-po", f"{name}.full.mdp")
                 self.gmx("mdrun", "-deffnm", name, "-cpi", "-cpt", "2", *self.mdrun_options)
+                if not final.exists():  # mdrun also succeeds when -maxh stops it
+                    raise SystemExit(f"{name} stopped early. Run the same command again to resume.")
                 finished.write_text(settings)
-        return f"{name}.gro"
+        return final.name
+
+    def check_origin(self, stage: Stage) -> None:
+        """Refuse to resume a stage that another protocol began, since its checkpoint would override the new start."""
+        record = self.folder / f"{stage.name}.origin"
+        if not record.exists():
+            record.write_text(stage.origin())
+        elif record.read_text() != stage.origin():
+            raise SystemExit(f"Another protocol began {record.with_suffix('.*')}. Delete those, or use another --work.")
 
     def bundle(self, name: str, target: Path, stride: int) -> None:
         """Write a run's heavy atoms as whole molecules at 0.01 nm precision."""
