@@ -20,7 +20,7 @@ Walter, Ruscher, Benzerara, Marques and Thalmann {cite:p}`walter2020` trained cl
 simulation, and used them to watch a bilayer melt. This chapter rebuilds their study, puts the two-state model to harder
 tests, and ends with a tool for your own simulations. Figure numbers follow their preprint, arXiv:1907.05788.
 
-**Our simulations are not the authors'.** We use the same force field, but 128 lipids instead of 212, and runs of under a
+**Our simulations are not the authors'.** We use the same force field, but 128 lipids instead of 212, and runs of at most a
 nanosecond instead of 60. Each run starts in the phase expected at its temperature, and the one at 318 K from a
 stripe of fluid in a gel, so **the melting point is an input here**. Our gel is also neatly tilted, where theirs is rippled. To use
 their runs, download the `.xtc` and `.tpr` files of doi:10.5281/zenodo.3950029 into one folder, give it as `runs`, and
@@ -682,7 +682,7 @@ coupling in each run (c). The gel runs hold too few fluid lipids to fix it.
 
 In the mixed run $J$ = {glue:text}`J-mixed` and $h$ = {glue:text}`h-mixed`. To separate into phases, an Ising model with
 {glue:text}`neighbours` neighbours needs a $J$ above one over that number, {glue:text}`J-least`, and in a thin sheet about half as
-much again. So this $J$ is probably too weak, though wrong labels hide some of it. It is also poor evidence: we melted part of that
+much again. Wrong labels hide some of $J$, so we cannot say on which side of that line it lies. It is also poor evidence: we melted part of that
 bilayer ourselves, it is still freezing back, and *any* prepared patch makes neighbours agree.
 In the hot run, whose
 labels do renew themselves, $J$ = {glue:text}`J-hot` and $h$ = {glue:text}`h-hot`. The simplest two-state model has one $J$ at all

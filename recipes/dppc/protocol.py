@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 TIME_STEP_PS = 0.004
 FRAME_PS = 5
-LENGTH_NS = {288: 0.2, 298: 0.3, 308: 0.3, 318: 0.195, 328: 0.3, 338: 0.3, 348: 0.3, 358: 0.295}
+LENGTH_NS = {288: 0.2, 298: 0.3, 308: 0.3, 318: 1.0, 328: 0.3, 338: 0.3, 348: 0.3, 358: 0.3}
 
 INTERACTIONS = {
     "coulombtype": "PME",
@@ -36,13 +36,15 @@ DYNAMICS = INTERACTIONS | {
     "compressed-x-grps": "heavy",
 }
 STRETCH = {"ref-p": "-150 1"}
-STRIPE = {  # melt the lipids with x < Lx/2 and hold the others cold
-    "tc-grps": "hot cold SOL",
+COLD_BANDS = {"half": (1 / 2, 1), "third": (7 / 12, 11 / 12)}  # of the patch's width along x
+STRIPE = {  # hold one band of lipids cold, and melt the rest
+    "tc-grps": "not_half half SOL",
     "tau-t": "0.1 0.1 0.5",
     "ref-t": "450 270 318",
     "ensemble-temperature-setting": "constant",
     "ensemble-temperature": 318,
 }
+WIDE_STRIPE = STRIPE | {"tc-grps": "not_third third SOL"}
 
 
 @dataclass(frozen=True)
@@ -86,10 +88,12 @@ def settled(remake: bool) -> dict[int, Stage]:
         fluid = melted.then("melt-stretch", 420, 18, STRETCH).then("melt-358", 358, 250)
         striped = gel.then("stripe", 318, 200, STRIPE)
         mixed = striped.then("stripe-stretch", 318, 50, STRIPE | STRETCH).then("stripe-318", 318, 200)
+    widened = dynamics("widen", mixed, 318, 60, WIDE_STRIPE | STRETCH)  # the narrow stripe freezes within a nanosecond
+    widened = widened.then("widen-more", 318, 30, WIDE_STRIPE | {"ref-p": "-300 1"})
     stages = {
         288: gel.then("settle-288", 288, 100),
-        318: dynamics("settle-318", mixed, 318, 20),  # these two are already at their temperature
-        358: dynamics("settle-358", fluid, 358, 20),
+        318: widened.then("settle-318", 318, 100),
+        358: dynamics("settle-358", fluid, 358, 20),  # it is already at this temperature
     }
     for kelvin, previous, ps in ((298, 288, 100), (308, 298, 50), (348, 358, 100), (338, 348, 100), (328, 338, 50)):
         stages[kelvin] = stages[previous].then(f"settle-{kelvin}", kelvin, ps)

@@ -34,9 +34,12 @@ class Simulator:
         self.patch = mda.Universe(folder / "patch.gro")
         lipids = self.patch.select_atoms("resname DPPC")
         width = self.patch.dimensions[0]
-        hot = lipids.residues[lipids.center_of_geometry(compound="residues")[:, 0] % width < width / 2].atoms
+        along = lipids.center_of_geometry(compound="residues")[:, 0] / width % 1
         groups = {"System": self.patch.atoms, "DPPC": lipids, "SOL": self.patch.atoms - lipids}
-        groups |= {"heavy": self.patch.select_atoms(HEAVY), "hot": hot, "cold": lipids - hot}
+        groups["heavy"] = self.patch.select_atoms(HEAVY)
+        for name, (low, high) in protocol.COLD_BANDS.items():
+            cold = lipids.residues[(low <= along) & (along < high)].atoms
+            groups |= {name: cold, f"not_{name}": lipids - cold}
         with mda.selections.gromacs.SelectionWriter(folder / "index.ndx", mode="w") as index:
             for name, atoms in groups.items():
                 index.write(atoms, name=name)
