@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from lipidlab.cache import cached
 from lipidlab.cryoem.segments import Segments
-from lipidlab.parallel import threads
+from lipidlab.parallel import parallel_map, threads
 
 METHODS = {
     "DT": "decision tree",
@@ -79,7 +80,13 @@ def supervised(
     training: Segments, test: Segments, correction: str = "size training", seed: int = 0
 ) -> dict[str, np.ndarray]:
     """Train each of ``METHODS``, and return its probabilities of Lo for the test segments."""
-    return {method: Classifier(method, correction, seed).fit(training).predict(test) for method in METHODS}
+
+    def judge(classifier: Classifier) -> np.ndarray:
+        with threadpool_limits(1, "openmp"):  # boosting's threads crawl when they must share cores
+            return classifier.fit(training).predict(test)
+
+    untrained = [Classifier(method, correction, seed) for method in METHODS]
+    return dict(zip(METHODS, parallel_map(judge, untrained, needs="this process"), strict=True))
 
 
 def _medoids(points: np.ndarray, seed: int) -> np.ndarray:

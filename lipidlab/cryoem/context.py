@@ -10,7 +10,7 @@ from lipidlab.cache import cached
 from lipidlab.cryoem.contour import DEPTHS
 from lipidlab.cryoem.segments import Segments
 from lipidlab.jit import kernel
-from lipidlab.neural import device
+from lipidlab.neural import device, one_thread
 from lipidlab.parallel import progress
 
 WIDTH, STEPS = 40, (1, 1, 2, 4, 8, 1)  # channels, and how far round the ring each layer looks
@@ -99,6 +99,7 @@ class RingNetwork:
 
 
 @cached
+@one_thread()
 def train_ring(segments: Segments, invariant: bool = False, epochs: int = 12, seed: int = 0) -> RingNetwork:
     """Train on mixed vesicles to give each segment's true ordered character. ``invariant`` makes it ignore gain."""
     import torch

@@ -14,7 +14,7 @@ import numpy as np
 from lipidlab import checks
 from lipidlab.cache import cached
 from lipidlab.lattice.images import FRAMES, Images
-from lipidlab.neural import device
+from lipidlab.neural import device, one_thread
 from lipidlab.parallel import progress
 
 SHELLS = np.unique(np.add.outer(*[np.arange(-2, 3) ** 2] * 2), return_inverse=True)[1].reshape(5, 5)  # six distances
@@ -63,6 +63,7 @@ class ConvNet:
 
 
 @cached
+@one_thread()
 def train_convnet(
     images: Images, labels: np.ndarray, classes: int, epochs: int = 15, seed: int | Sequence[int] = 0
 ) -> ConvNet:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from lipidlab.cache import cached
 from lipidlab.estimate import Estimate
 from lipidlab.lattice.images import Images
 from lipidlab.lattice.labels import CLASSES
-from lipidlab.neural import device
+from lipidlab.neural import device, in_shares
 from lipidlab.parallel import progress
 
 HIDDEN = (100, 100)
@@ -86,10 +87,15 @@ def train(
         )
         for inputs, width in itertools.pairwise((pixels.shape[1], *HIDDEN, targets.shape[1]))
     ]
+
+    def epoch(order: Any, share: slice) -> None:
+        own = [(weights[share], biases[share]) for weights, biases in layers]
+        for chosen in order[share].split(batch, dim=1):
+            descend(own, pixels[chosen], targets[chosen], rate, 1 - rate * REGULARISATION / len(pixels))
+
     for _ in progress(range(epochs), "training"):
         order = torch.from_numpy(np.stack([rng.permutation(len(pixels)) for _ in range(members)])).to(device())
-        for chosen in order.split(batch, dim=1):
-            descend(layers, pixels[chosen], targets[chosen], rate, 1 - rate * REGULARISATION / len(pixels))
+        in_shares(partial(epoch, order), members, most=5)
     return Ensemble([(weights.cpu().numpy(), biases.cpu().numpy()) for weights, biases in layers])
 
 

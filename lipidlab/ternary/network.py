@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from lipidlab import checks
 from lipidlab.cache import cached
+from lipidlab.neural import in_shares
 from lipidlab.ternary.names import Lipid
 
 TRANSFERS = ("identity", "logistic", "tanh")
@@ -68,33 +70,39 @@ def train(
     least = np.nanmin(seen, axis=1, keepdims=True)
     span = np.nanmax(seen, axis=1, keepdims=True) - least
     scaled = torch.tensor(np.divide(both - least, span, out=np.zeros(seen.shape), where=span > 0), dtype=torch.float32)
-    weights = [torch.tensor((roles == role) / (roles == role).sum(axis=1)[:, None]).float() for role in (0, 1)]
+    in_role = np.array([roles == 0, roles == 1])
+    weights = torch.tensor(in_role / in_role.sum(axis=2, keepdims=True), dtype=torch.float32)
 
     predicted, rng = np.empty((count, len(x))), checks.generator(seed)
     kinds = [(len(shape.widths), shape.transfer) for shape in shapes]
     for kind in dict.fromkeys(kinds):
         batch = [i for i in range(count) if kinds[i] == kind]
         widths = np.array([(x.shape[1], *shapes[i].widths, 1) for i in batch])
-        predicted[batch] = _descend(scaled[batch], weights[0][batch], weights[1][batch], widths, kind[1], epochs, rng)
+        starts = [
+            rng.uniform(-1, 1, (len(batch), fan_in.max() + 1, fan_out.max())) / np.sqrt(fan_in)[:, None, None]
+            for fan_in, fan_out in itertools.pairwise(widths.T)
+        ]
+        descend = partial(_descend, scaled[batch], weights[:, batch], starts, widths, kind[1], epochs)
+        predicted[batch] = np.concatenate(in_shares(descend, len(batch), most=250))
     return predicted * span[..., -1] + least[..., -1]
 
 
 def _descend(
-    data: Any, training: Any, validation: Any, widths: np.ndarray, transfer: str, epochs: int, rng: np.random.Generator
+    data: Any, weights: Any, starts: list[np.ndarray], widths: np.ndarray, transfer: str, epochs: int, share: slice
 ) -> np.ndarray:
-    """Run gradient descent with momentum on networks of one depth, padded with dead neurons to one width."""
+    """Descend with momentum on a share of the networks of one depth, padded with dead neurons to one width."""
     import torch
 
-    layers, alive = [], []
-    for fan_in, fan_out in itertools.pairwise(widths.T):
-        start = rng.uniform(-1, 1, (len(widths), fan_in.max() + 1, fan_out.max())) / np.sqrt(fan_in)[:, None, None]
-        layers.append([torch.tensor(part, dtype=torch.float32, requires_grad=True) for part in np.split(start, [1], 1)])
-        alive.append(torch.tensor(np.arange(fan_out.max()) < fan_out[:, None, None]).float())
+    data, (training, validation), layers, alive = data[share], weights[:, share], [], []
+    for start, fan_out in zip(starts, widths[share, 1:].T, strict=True):
+        parts = np.split(start[share], [1], 1)
+        layers.append([torch.tensor(part, dtype=torch.float32, requires_grad=True) for part in parts])
+        alive.append(torch.tensor(np.arange(start.shape[2]) < fan_out[:, None, None]).float())
     squash = {"identity": lambda z: z, "logistic": torch.sigmoid, "tanh": torch.tanh}[transfer]
     values = [value for layer in layers for value in layer]
     speeds = [torch.zeros_like(value) for value in values]
     features, target = data[..., :-1].contiguous(), data[..., -1]
-    best, least = torch.zeros_like(target), torch.full((len(widths),), torch.inf)
+    best, least = torch.zeros_like(target), torch.full((len(data),), torch.inf)
     for _ in range(epochs):
         signal = features
         for (bias, weight), mask in zip(layers[:-1], alive, strict=False):
