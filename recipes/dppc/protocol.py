@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 TIME_STEP_PS = 0.004
 FRAME_PS = 5
-LENGTH_NS = {288: 0.3, 298: 0.3, 308: 0.3, 318: 1.0, 328: 0.3, 338: 0.3, 348: 0.3, 358: 0.3}
+LENGTH_NS = {288: 1.0, 298: 0.3, 308: 0.3, 318: 1.0, 328: 0.3, 338: 0.3, 348: 0.3, 358: 1.0}
 
 INTERACTIONS = {
     "coulombtype": "PME",

@@ -11,7 +11,7 @@ AREAS = published("dppc_published_runs").set_index("kelvin").area_per_lipid_A2
 def test_a_run_has_whole_lipids_and_the_published_area(kelvin):
     universe = twostate.bundled(kelvin)
     first, second = (universe.select_atoms(f"name {name}") for name in ("C215", "C216"))
-    assert len(universe.trajectory) > (200 if kelvin == 318 else 60) and universe.trajectory.dt == 5
+    assert len(universe.trajectory) > (200 if kelvin in (288, 318, 358) else 60) and universe.trajectory.dt == 5
     for _ in universe.trajectory:
         assert np.linalg.norm(first.positions - second.positions, axis=1) == pytest.approx(1.53, abs=0.3)
         assert np.ptp(universe.atoms.positions.reshape(128, 50, 3), axis=1).max() < 40
