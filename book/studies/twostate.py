@@ -551,6 +551,7 @@ axes[0].minorticks_off()
 axes[0].legend()
 labels, step = fluid[training_kelvin[0]], np.diff(cold["time"][:2, 0])[0]
 busiest = np.argsort(-labels.sum(axis=0))[:25]
+report.values(busiest=f"{labels[:, busiest[:5]].sum() / max(labels.sum(), 1):.0%}")
 picture = to_rgba_array(plots.COLOURS)[1 * labels[:, busiest].T]
 axes[1].imshow(picture, aspect="auto", extent=(0, step * len(labels), len(busiest) + 0.5, 0.5))
 axes[1].set(xlabel="time (ps)", ylabel="lipid", title=f"b  The most often fluid lipids at {training_kelvin[0]} K")
@@ -597,8 +598,11 @@ the lipids.
 The labels last longer than independent slips would, and the model puts only {glue:text}`slips` of the cold run's fluid labels
 down to such slips. So these lipids really do keep an unusual shape for a while. But now read the last row. A single state that
 merely wanders, cut by a threshold, also gives lasting labels and a hidden "state". **Lifetimes rule out random noise; they do not
-show that there are two states.** We also watched for only {glue:text}`watched` ps, and lipids that are fluid throughout may be
-defects left from the start.
+show that there are two states.**
+
+The cold run's hidden state does outlast the control's. But the control treats all lipids alike, and here just five of them
+hold {glue:text}`busiest` of the fluid labels. They may be in a second state, or be packing defects left from the start:
+{glue:text}`watched` ps is too short to tell.
 
 ### Testing the two-state model itself
 
@@ -897,7 +901,7 @@ why single lipids can be mistaken.
 
 ## Summary
 
-- A lipid's shape gives its phase about nine times in ten, once its tilt is ignored. One well-chosen number does as well as
+- A lipid's shape gives its phase more than nine times in ten, once its tilt is ignored. One well-chosen number does as well as
   four classifiers.
 - Split by molecule, never by frame.
 - Minority labels are lasting shapes, not random slips. That alone does not make them a second state.
