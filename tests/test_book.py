@@ -54,7 +54,7 @@ def test_every_figure_is_saved_and_shown_with_alt_text(built, chapter):
 def test_pages_need_no_network_and_show_no_noise(built):
     for page in (built / "html").rglob("*.html"):
         if "_static" not in page.parts:
-            text = page.read_text(encoding="utf-8")
+            text = re.sub(r";base64,[\w+/=]+", "", page.read_text(encoding="utf-8"))  # images spell words by chance
             assert not re.findall(r'<(?:script|link|img)[^>]+(?:src|href)="(?:https?:)?//[^"]+', text), page
             assert not re.findall(r"it/s|Warning:|site-packages|\bnan\b(?!</span>)", text), page
 
